@@ -1,0 +1,1 @@
+"""Certify nemo-sklearn against live NeMo Curator."""
