@@ -1,0 +1,117 @@
+//! A document's lines and paragraphs.
+
+use std::hash::{BuildHasher, Hasher};
+
+use fearless_simd::dispatch;
+use foldhash::fast::RandomState;
+
+use super::Span;
+use super::groups::{Grouper, Repeat};
+use super::text::{Text, for_each_position};
+use crate::buffer::{Buffer, Lazy};
+use crate::simd::level;
+use crate::unicode::stripped;
+
+/// The pieces between `\n`s that are not blank.
+#[derive(Default)]
+pub struct Lines {
+    pub whole: Pieces,
+    /// The same lines after `strip`.
+    pub stripped: Vec<Span>,
+}
+
+impl Lines {
+    pub fn find(&mut self, text: &Text) {
+        self.whole.clear();
+        self.stripped.clear();
+        let mut start = 0;
+        for_each_position!(text, |block| block.is(b'\n'), |end| {
+            self.add(text, [start, end as u32]);
+            start = end as u32 + 1;
+        });
+        self.add(text, [start, text.bytes().len() as u32]);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, text: &Text, line: Span) {
+        let inner = stripped(text.at(line));
+        if !inner.is_empty() {
+            self.whole.spans.push(line);
+            self.stripped.push([inner.start, inner.end].map(|at| line[0] + at as u32));
+        }
+    }
+}
+
+/// The pieces between `\n\n`s, empty ones included.
+#[derive(Default)]
+pub struct Paragraphs(pub Pieces);
+
+impl Paragraphs {
+    pub fn find(&mut self, text: &Text) {
+        self.0.clear();
+        let mut start = 0;
+        for_each_position!(text, |block| block.starts(b"\n\n"), |end| {
+            // The second newline of one break does not begin another.
+            if end as u32 >= start {
+                self.0.spans.push([start, end as u32]);
+                start = end as u32 + 2;
+            }
+        });
+        self.0.spans.push([start, text.bytes().len() as u32]);
+    }
+}
+
+/// How many pieces there are and how many characters they have.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub pieces: usize,
+    pub chars: usize,
+}
+
+/// Parts of the text that may equal one another.
+#[derive(Default)]
+pub struct Pieces {
+    pub spans: Vec<Span>,
+    tallies: Lazy<(Tally, Tally)>,
+    hasher: RandomState,
+    hashes: Buffer<u32>,
+    grouper: Grouper,
+    repeats: Buffer<Repeat>,
+}
+
+impl Pieces {
+    fn clear(&mut self) {
+        self.spans.clear();
+        self.tallies.forget();
+    }
+
+    /// The tallies of the distinct pieces and of all.
+    pub fn distinct_and_all(&mut self, text: &Text) -> (Tally, Tally) {
+        let spans = &self.spans[..];
+        *self.tallies.get(|(distinct, all)| {
+            dispatch!(level(), _ => {
+                *all = Tally { pieces: spans.len(), chars: 0 };
+                for &span in spans {
+                    all.chars += text.chars_in(span);
+                }
+                *distinct = *all;
+                if spans.len() < 2 {
+                    return;
+                }
+                let hashes = self.hashes.stale(spans.len());
+                for (hash, &span) in hashes.iter_mut().zip(spans) {
+                    let mut hasher = self.hasher.build_hasher();
+                    hasher.write(text.at(span));
+                    *hash = hasher.finish() as u32;
+                }
+                let equal = |a, b| text.at(spans[a]) == text.at(spans[b]);
+                self.grouper.repeats(hashes, equal, &mut self.repeats);
+                for repeat in self.repeats.iter() {
+                    let again = usize::from(repeat.rank > 1);
+                    distinct.pieces -= again;
+                    distinct.chars -= again * text.chars_in(spans[repeat.at as usize]);
+                }
+            })
+        })
+    }
+}

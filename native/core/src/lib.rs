@@ -1,0 +1,29 @@
+//! The loops over bytes behind nemo-sklearn. Nothing here knows about Python objects.
+//!
+//! Text is UTF-8 in which a lone surrogate stands as three bytes, as Python's `surrogatepass`
+//! writes it. So it is held as `[u8]`, not as `str`.
+
+mod alphabetic;
+pub mod batch;
+mod buffer;
+pub mod cpython;
+pub mod edits;
+pub mod fasttext;
+pub mod index;
+pub mod jieba;
+pub mod plan;
+pub mod records;
+pub mod scores;
+pub mod simd;
+pub mod source;
+pub mod unicode;
+
+/// The same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,60 @@
+//! Scores over lines and paragraphs.
+
+use super::{ELLIPSIS_MARKS, Score, ratio};
+use crate::index::Document;
+use crate::unicode::first_char;
+
+const BULLETS: [char; 12] = ['•', '‣', '⁃', '⁌', '⁍', '∙', '○', '●', '◘', '◦', '⦾', '⦿'];
+
+/// The share of stripped lines, none of them empty, that pass `test`.
+#[inline(always)]
+fn share_of_lines(document: &mut Document, test: impl Fn(&[u8]) -> bool) -> Score {
+    let (text, lines) = document.lines();
+    let passing = lines.stripped.iter().filter(|&&line| test(text.at(line)));
+    ratio(passing.count(), lines.stripped.len())
+}
+
+pub fn bullets(document: &mut Document) -> Score {
+    share_of_lines(document, |line| {
+        !line[0].is_ascii()
+            && first_char(line).is_some_and(|(first, _)| BULLETS.map(u32::from).contains(&first))
+    })
+}
+
+pub fn punctuation(document: &mut Document) -> Score {
+    share_of_lines(document, |line| !matches!(line.last(), Some(b'.' | b'?' | b'!' | b'"' | b'\'')))
+}
+
+pub fn ellipsis(document: &mut Document) -> Score {
+    // NeMo lower-cases all of Unicode, but that makes no other character into one of a mark's.
+    share_of_lines(document, |line| {
+        ELLIPSIS_MARKS.iter().any(|mark| {
+            let ending = line.len().checked_sub(mark.len()).map(|start| &line[start..]);
+            ending.is_some_and(|ending| ending.eq_ignore_ascii_case(mark.as_bytes()))
+        })
+    })
+}
+
+pub fn repeated_lines(document: &mut Document) -> Score {
+    let (text, lines) = document.lines();
+    let (distinct, all) = lines.whole.distinct_and_all(text);
+    ratio(distinct.pieces, all.pieces)
+}
+
+pub fn repeated_lines_by_char(document: &mut Document) -> Score {
+    let (text, lines) = document.lines();
+    let (distinct, all) = lines.whole.distinct_and_all(text);
+    ratio(distinct.chars, all.chars)
+}
+
+pub fn repeated_paragraphs(document: &mut Document) -> Score {
+    let (text, paragraphs) = document.paragraphs();
+    let (distinct, all) = paragraphs.0.distinct_and_all(text);
+    ratio(distinct.pieces, all.pieces)
+}
+
+pub fn repeated_paragraphs_by_char(document: &mut Document) -> Score {
+    let (text, paragraphs) = document.paragraphs();
+    let (distinct, all) = paragraphs.0.distinct_and_all(text);
+    ratio(distinct.chars, all.chars)
+}

@@ -1,0 +1,203 @@
+//! A document where its owner keeps it, and its conversion to UTF-8.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*, u8x64, u32x16};
+use fearless_simd_macros::simd;
+
+use crate::simd::level;
+use crate::unicode::is_continuation;
+
+/// The most code units that a document may have. Byte offsets then fit in 32 bits.
+pub const MAX_UNITS: usize = 1 << 29;
+
+/// Borrowed text: UTF-8, or one of CPython's forms with one code unit a character.
+///
+/// An ASCII string is `Utf8`.
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    Utf8(&'a [u8]),
+    Latin1(&'a [u8]),
+    Ucs2(&'a [u16]),
+    Ucs4(&'a [u32]),
+}
+
+/// Text that a modifier wrote, in any of the forms of [`Source`].
+#[derive(Clone, Debug)]
+pub enum Owned {
+    Utf8(Vec<u8>),
+    Latin1(Vec<u8>),
+    Ucs2(Vec<u16>),
+    Ucs4(Vec<u32>),
+}
+
+impl Owned {
+    pub fn source(&self) -> Source<'_> {
+        match self {
+            Self::Utf8(units) => Source::Utf8(units),
+            Self::Latin1(units) => Source::Latin1(units),
+            Self::Ucs2(units) => Source::Ucs2(units),
+            Self::Ucs4(units) => Source::Ucs4(units),
+        }
+    }
+}
+
+impl<'a> Source<'a> {
+    /// The number of code units.
+    pub fn units(self) -> usize {
+        match self {
+            Self::Utf8(units) | Self::Latin1(units) => units.len(),
+            Self::Ucs2(units) => units.len(),
+            Self::Ucs4(units) => units.len(),
+        }
+    }
+
+    /// The code units in `range`.
+    pub fn slice(self, range: Range<usize>) -> Self {
+        match self {
+            Self::Utf8(units) => Self::Utf8(&units[range]),
+            Self::Latin1(units) => Self::Latin1(&units[range]),
+            Self::Ucs2(units) => Self::Ucs2(&units[range]),
+            Self::Ucs4(units) => Self::Ucs4(&units[range]),
+        }
+    }
+
+    /// The code unit that `index` stands for as a bound of a Python slice.
+    pub fn offset(self, index: isize) -> usize {
+        let (units, steps) = (self.units(), index.unsigned_abs());
+        match self {
+            Self::Utf8(bytes) => {
+                let mut starts = (0..units).filter(|&at| !is_continuation(bytes[at]));
+                if index < 0 {
+                    starts.nth_back(steps - 1).unwrap_or(0)
+                } else {
+                    starts.nth(steps).unwrap_or(units)
+                }
+            }
+            _ if index < 0 => units.saturating_sub(steps),
+            _ => units.min(steps),
+        }
+    }
+
+    /// The text as UTF-8: itself if it is that already, else converted into `buffer`.
+    pub fn utf8<'b>(self, buffer: &'b mut Vec<u8>) -> &'b [u8]
+    where
+        'a: 'b,
+    {
+        if let Self::Utf8(bytes) = self {
+            return bytes;
+        }
+        buffer.clear();
+        self.append_utf8(buffer);
+        buffer
+    }
+
+    /// Append the text to `out` as UTF-8.
+    pub fn append_utf8(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Utf8(bytes) => out.extend_from_slice(bytes),
+            Self::Latin1(units) => dispatch!(level(), simd => encode(simd, units, out)),
+            Self::Ucs2(units) => dispatch!(level(), simd => encode(simd, units, out)),
+            Self::Ucs4(units) => dispatch!(level(), simd => encode(simd, units, out)),
+        }
+    }
+
+    /// Whether a fixed-width string holds a lone surrogate. UTF-8 input is validated, so has none.
+    pub fn has_surrogate(self) -> bool {
+        match self {
+            Self::Utf8(_) | Self::Latin1(_) => false,
+            Self::Ucs2(units) => dispatch!(level(), _ => {
+                units.iter().fold(u16::MAX, |least, unit| least.min(unit ^ 0xD800)) < 0x800
+            }),
+            Self::Ucs4(units) => dispatch!(level(), _ => {
+                units.iter().fold(u32::MAX, |least, unit| least.min(unit ^ 0xD800)) < 0x800
+            }),
+        }
+    }
+}
+
+/// Characters converted at once when all are ASCII.
+const RUN: usize = 32;
+
+#[simd]
+fn encode<S: Simd, U>(simd: S, units: &[U], out: &mut Vec<u8>)
+where
+    U: Copy + Default + Into<u32> + std::ops::BitOr<Output = U>,
+{
+    let (runs, rest) = units.as_chunks::<RUN>();
+    out.reserve(units.len() + 4 * RUN);
+    for run in runs {
+        encode_run(simd, run, out);
+    }
+    let mut last = [U::default(); RUN];
+    last[..rest.len()].copy_from_slice(rest);
+    encode_run(simd, &last, out);
+    out.truncate(out.len() - (RUN - rest.len()));
+}
+
+#[inline(always)]
+fn encode_run<S: Simd, U>(simd: S, run: &[U; RUN], out: &mut Vec<u8>)
+where
+    U: Copy + Default + Into<u32> + std::ops::BitOr<Output = U>,
+{
+    let all = run.iter().fold(U::default(), |all, &unit| all | unit);
+    if all.into() < 0x80 {
+        let mut bytes = [0; RUN];
+        for (byte, &unit) in bytes.iter_mut().zip(run) {
+            *byte = unit.into() as u8;
+        }
+        return out.extend_from_slice(&bytes);
+    }
+    for half in run.as_chunks::<16>().0 {
+        let mut points = [0; 16];
+        for (point, &unit) in points.iter_mut().zip(half) {
+            *point = unit.into();
+        }
+        // Each lane takes its character's bytes in order, and 0xFF, which UTF-8 never uses, after.
+        let one = u32x16::load_array(simd, points);
+        let last = (one & 0x3F) | 0x80;
+        let last_two = (last << 8) | ((one >> 6) & 0x3F) | 0x80;
+        let last_three = (last_two << 8) | ((one >> 12) & 0x3F) | 0x80;
+        let two = (last << 8) | (one >> 6) | 0xFFFF_00C0;
+        let three = (last_two << 8) | (one >> 12) | 0xFF00_00E0;
+        let four = (last_three << 8) | (one >> 18) | 0xF0;
+        let lanes = one.simd_lt(0x800).select(
+            one.simd_lt(0x80).select(one | 0xFFFF_FF00, two),
+            one.simd_lt(0x1_0000).select(three, four),
+        );
+        let bytes: u8x64<S> = lanes.to_bytes();
+        let used = bytes.simd_ne(0xFF);
+        let end = out.len() + used.to_bitmask().count_ones() as usize;
+        out.extend_from_slice(bytes.compress(used).as_slice());
+        out.truncate(end);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::simd::available;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_instruction_set_encodes_as_the_standard_library(text in "([ -~]{0,70}.{0,5}){0,4}") {
+            let points: Vec<u32> = text.chars().map(u32::from).collect();
+            for (_, level) in available() {
+                let mut out = Vec::new();
+                dispatch!(level, simd => encode(simd, &points, &mut out));
+                prop_assert_eq!(&out, text.as_bytes());
+            }
+        }
+    }
+
+    #[test]
+    fn a_surrogate_pair_stays_two_characters() {
+        let pair = Source::Ucs2(&[0xD83D, 0xDE00]);
+        assert!(pair.has_surrogate());
+        assert_eq!(pair.utf8(&mut Vec::new()), b"\xED\xA0\xBD\xED\xB8\x80");
+    }
+}
