@@ -1,0 +1,7 @@
+//! `nemo_sklearn._native.jieba`.
+
+use pyo3::prelude::*;
+
+pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! `SetOrder`: how top-n-gram ties are broken.
+
+use std::sync::Arc;
+
+use nemo_sklearn_core::cpython::{self, HashKey};
+use nemo_sklearn_core::index::Index;
+use nemo_sklearn_core::index::words::{Splitter, WordIndex};
+use nemo_sklearn_core::source::Source;
+use pyo3::prelude::*;
+
+use crate::errors::{foreign, raised};
+use crate::strings;
+
+#[pyclass(frozen, module = "nemo_sklearn._native")]
+pub struct SetOrder(pub cpython::SetOrder);
+
+#[pymethods]
+impl SetOrder {
+    #[new]
+    fn new(first: u64, second: u64) -> Self {
+        Self(cpython::SetOrder::Simulated(HashKey(first, second)))
+    }
+
+    #[staticmethod]
+    fn calling(order: Py<PyAny>) -> Self {
+        Self(cpython::SetOrder::Real(Arc::new(move |words, n| {
+            Python::attach(|py| {
+                let words = words.iter().map(|word| strings::string(py, Source::Utf8(word)));
+                order.call1(py, (words.collect::<PyResult<Vec<_>>>()?, n))?.extract(py)
+            })
+            .map_err(foreign)
+        })))
+    }
+
+    fn of_ngrams(&self, words: Vec<String>, n: usize) -> PyResult<Vec<u32>> {
+        let (joined, mut index, mut order) = (words.join(" "), Index::reused(), Vec::new());
+        let mut document = index.open(Source::Utf8(joined.as_bytes()), true);
+        let (text, WordIndex { words, ngrams, .. }) =
+            document.words(&Splitter::WhiteSpace).map_err(raised)?;
+        if (1..=words.count()).contains(&n) {
+            let note = |start| {
+                order.push(start);
+                false
+            };
+            self.0.find(text, words, ngrams.count(text, words, n), note).map_err(raised)?;
+        }
+        Ok(order)
+    }
+}

@@ -1,0 +1,300 @@
+//! `Texts`: a batch of documents, read in place from whatever holds them.
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use arrow_array::builder::LargeStringBuilder;
+use nemo_sklearn_core::batch::{Batch, Stop};
+use nemo_sklearn_core::source::{Owned, Source};
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyCapsule, PyFloat, PyList, PyString};
+
+use crate::errors::{InputError, at_row};
+use crate::{arrow, strings};
+
+/// `threads`, checked.
+pub fn thread_limit(threads: Option<isize>) -> PyResult<Option<NonZero<usize>>> {
+    let check = |count: isize| {
+        usize::try_from(count).ok().and_then(NonZero::new).ok_or_else(|| {
+            PyValueError::new_err(format!("threads must be at least 1, or None, not {count}"))
+        })
+    };
+    threads.map(check).transpose()
+}
+
+/// What keeps a row's text alive.
+enum Owner {
+    String(Py<PyString>),
+    Edit(Arc<Owned>),
+    /// [`Texts::buffer`].
+    Buffer,
+}
+
+struct Row {
+    /// Borrowed from `owner`. The lifetime is cut back to that of the `Texts` on the way out.
+    source: Source<'static>,
+    owner: Owner,
+    changed: bool,
+}
+
+impl Row {
+    /// # Safety
+    ///
+    /// `source` must stay valid and in place as long as `owner` lives.
+    unsafe fn new(source: Source<'_>, owner: Owner, changed: bool) -> Self {
+        // SAFETY: only the lifetime changes, and the caller vouches for it.
+        let source = unsafe { std::mem::transmute::<Source<'_>, Source<'static>>(source) };
+        Self { source, owner, changed }
+    }
+
+    fn of_item(item: &Bound<'_, PyAny>, changed: bool) -> PyResult<Option<Self>> {
+        if let Ok(text) = item.cast::<PyString>() {
+            let owner = Owner::String(text.clone().unbind());
+            // SAFETY: a string's buffer neither moves nor changes while a reference is held.
+            return Ok(Some(unsafe { Self::new(strings::source(text)?, owner, changed) }));
+        }
+        let kind = item.get_type().name()?;
+        let is_nan = item.cast::<PyFloat>().is_ok_and(|float| float.value().is_nan());
+        if item.is_none() || is_nan || kind == "NAType" {
+            return Ok(None);
+        }
+        Err(InputError::new_err(format!("expected a str, not {kind}")))
+    }
+
+    fn of_edit(text: Owned) -> PyResult<Self> {
+        let text = Arc::new(text);
+        let source = strings::within_limit(text.source())?;
+        // SAFETY: the text is on the heap, and nothing changes it behind the `Arc`.
+        Ok(unsafe { Self::new(source, Owner::Edit(text.clone()), true) })
+    }
+
+    fn share(&self, py: Python<'_>) -> Self {
+        let owner = match &self.owner {
+            Owner::String(text) => Owner::String(text.clone_ref(py)),
+            Owner::Edit(text) => Owner::Edit(text.clone()),
+            Owner::Buffer => Owner::Buffer,
+        };
+        Self { owner, ..*self }
+    }
+
+    fn string<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        match &self.owner {
+            Owner::String(text) => Ok(text.bind(py).clone()),
+            _ => strings::string(py, self.source),
+        }
+    }
+}
+
+/// An immutable column of documents, some of which may be null.
+#[pyclass(frozen, module = "nemo_sklearn._native")]
+pub struct Texts {
+    rows: Vec<Option<Row>>,
+    /// The memory of rows that have no owner of their own.
+    buffer: Arc<dyn Send + Sync>,
+}
+
+impl Texts {
+    /// The rows that `borrow` finds in `buffer`. Each must be well-formed and within the limit.
+    pub fn in_buffer<B: Send + Sync + 'static>(
+        buffer: B,
+        borrow: impl FnOnce(&B) -> PyResult<Vec<Option<Source<'_>>>>,
+    ) -> PyResult<Self> {
+        let buffer = Arc::new(buffer);
+        // SAFETY: each source borrows from the buffer, which is on the heap, is never lent mutably,
+        // and goes along with every `Texts` that shares its rows.
+        let row = |source| unsafe { Row::new(source, Owner::Buffer, false) };
+        let rows = borrow(&buffer)?.into_iter().map(|source| source.map(row)).collect();
+        Ok(Self { rows, buffer })
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn get(&self, row: usize) -> Option<Source<'_>> {
+        self.rows[row].as_ref().map(|row| row.source)
+    }
+
+    /// Off the GIL and on every core, have `job` fill each row's equal share of `out`.
+    ///
+    /// Null rows are passed over. The first error is raised with its row, and Ctrl-C ends the batch.
+    pub fn fill<T: Send, S>(
+        &self,
+        py: Python<'_>,
+        threads: Option<isize>,
+        out: &mut [T],
+        scratch: impl Fn() -> S + Send + Sync,
+        job: impl Fn(&mut S, Source<'_>, &mut [T]) -> PyResult<()> + Send + Sync,
+    ) -> PyResult<()> {
+        let batch = Batch {
+            rows: self.len(),
+            size: |row| self.get(row).map_or(0, Source::units),
+            threads: thread_limit(threads)?,
+            poll: || Python::attach(|py| py.check_signals()),
+        };
+        let job = |scratch: &mut S, row, cells: &mut [T]| {
+            self.get(row).map_or(Ok(()), |source| job(scratch, source, cells))
+        };
+        py.detach(|| batch.fill(out, scratch, job)).map_err(|stop| match stop {
+            Stop::Row(row, error) => at_row(py, error, row),
+            Stop::Interrupted(error) => error,
+        })
+    }
+
+    /// The texts after `job`, which gives `None` for one that it leaves as it is.
+    pub fn edit<S>(
+        &self,
+        py: Python<'_>,
+        threads: Option<isize>,
+        scratch: impl Fn() -> S + Send + Sync,
+        job: impl Fn(&mut S, Source<'_>) -> Option<Owned> + Send + Sync,
+    ) -> PyResult<Self> {
+        let mut edits: Vec<_> = self.rows.iter().map(|_| None).collect();
+        self.fill(py, threads, &mut edits, scratch, |scratch, source, cell| {
+            cell[0] = job(scratch, source).map(Row::of_edit).transpose()?;
+            Ok(())
+        })?;
+        Ok(self.with_changes(py, edits))
+    }
+
+    fn with_changes(&self, py: Python<'_>, changes: Vec<Option<Row>>) -> Self {
+        let rows = changes.into_iter().zip(&self.rows);
+        self.derived(rows.map(|(new, old)| new.or_else(|| Some(old.as_ref()?.share(py)))))
+    }
+
+    fn derived(&self, rows: impl Iterator<Item = Option<Row>>) -> Self {
+        Self { rows: rows.collect(), buffer: self.buffer.clone() }
+    }
+
+    fn check_length(&self, length: usize) -> PyResult<()> {
+        if length != self.len() {
+            return Err(PyValueError::new_err(format!("{length} values for {} rows", self.len())));
+        }
+        Ok(())
+    }
+}
+
+#[pymethods]
+impl Texts {
+    #[new]
+    fn new(items: &Bound<'_, PyList>) -> PyResult<Self> {
+        let mut rows = Vec::with_capacity(items.len());
+        for (row, item) in items.iter().enumerate() {
+            rows.push(Row::of_item(&item, false).map_err(|error| at_row(items.py(), error, row))?);
+        }
+        Ok(Self { rows, buffer: Arc::new(()) })
+    }
+
+    #[staticmethod]
+    fn from_arrow(table: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let py = table.py();
+        let texts = Self::in_buffer(arrow::import(table)?, |chunks| {
+            let mut sources = Vec::new();
+            for chunk in chunks {
+                sources.extend(arrow::rows(chunk)?.into_iter().map(|row| row.map(Source::Utf8)));
+            }
+            Ok(sources)
+        })?;
+        let check = |source| match strings::within_limit(source)? {
+            Source::Utf8(bytes) if simdutf8::basic::from_utf8(bytes).is_err() => {
+                Python::attach(|py| PyBytes::new(py, bytes).call_method0("decode").map(drop))
+            }
+            _ => Ok(()),
+        };
+        let mut rows = (0..texts.len()).filter_map(|row| Some((row, texts.get(row)?)));
+        py.detach(move || rows.try_for_each(|(row, text)| check(text).map_err(|e| (row, e))))
+            .map_err(|(row, error)| at_row(py, error, row))?;
+        Ok(texts)
+    }
+
+    fn __len__(&self) -> usize {
+        self.len()
+    }
+
+    fn __getitem__<'py>(
+        &self,
+        py: Python<'py>,
+        row: usize,
+    ) -> PyResult<Option<Bound<'py, PyString>>> {
+        let row = self.rows.get(row).ok_or_else(|| pyo3::exceptions::PyIndexError::new_err(row))?;
+        row.as_ref().map(|row| row.string(py)).transpose()
+    }
+
+    fn to_list<'py>(&self, py: Python<'py>) -> PyResult<Vec<Option<Bound<'py, PyString>>>> {
+        (0..self.len()).map(|row| self.__getitem__(py, row)).collect()
+    }
+
+    fn present<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        PyArray1::from_iter(py, self.rows.iter().map(Option::is_some))
+    }
+
+    fn changed<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        let changed = |row: &Option<Row>| row.as_ref().is_some_and(|row| row.changed);
+        PyArray1::from_iter(py, self.rows.iter().map(changed))
+    }
+
+    fn require_text(&self, py: Python<'_>, surrogates: bool) -> PyResult<()> {
+        (0..self.len()).try_for_each(|row| {
+            match self.get(row) {
+                None => Err(InputError::new_err("expected a str, not a null")),
+                Some(_) if surrogates => Ok(()),
+                Some(source) => strings::refuse_surrogates(py, source),
+            }
+            .map_err(|error| at_row(py, error, row))
+        })
+    }
+
+    fn only(&self, py: Python<'_>, mask: PyReadonlyArray1<'_, bool>) -> PyResult<Self> {
+        let mask = mask.as_array();
+        self.check_length(mask.len())?;
+        let rows = self.rows.iter().zip(mask);
+        Ok(self.derived(rows.map(|(row, &keep)| Some(row.as_ref().filter(|_| keep)?.share(py)))))
+    }
+
+    fn replace(&self, values: &Bound<'_, PyList>) -> PyResult<Self> {
+        self.check_length(values.len())?;
+        let py = values.py();
+        let rows = values.iter().enumerate();
+        let changes =
+            rows.map(|(row, new)| Row::of_item(&new, true).map_err(|e| at_row(py, e, row)));
+        Ok(self.with_changes(py, changes.collect::<PyResult<_>>()?))
+    }
+
+    fn patch(&self, items: &Bound<'_, PyList>) -> PyResult<()> {
+        self.check_length(items.len())?;
+        for (index, row) in self.rows.iter().enumerate() {
+            if let Some(row) = row.as_ref().filter(|row| row.changed) {
+                items.set_item(index, row.string(items.py())?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The interface lets a producer pass over `requested_schema`.
+    #[pyo3(signature = (requested_schema = None))]
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        #[allow(unused_variables)] requested_schema: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
+        let units = self.rows.iter().flatten().map(|row| row.source.units()).sum();
+        let mut column = LargeStringBuilder::with_capacity(self.len(), units);
+        let mut buffer = Vec::new();
+        for row in 0..self.len() {
+            let Some(source) = self.get(row) else {
+                column.append_null();
+                continue;
+            };
+            match simdutf8::basic::from_utf8(source.utf8(&mut buffer)) {
+                Ok(text) => column.append_value(text),
+                Err(_) => {
+                    let error = InputError::new_err("Arrow cannot hold a lone surrogate");
+                    return Err(at_row(py, error, row));
+                }
+            }
+        }
+        arrow::export(py, column.finish())
+    }
+}

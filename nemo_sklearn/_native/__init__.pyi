@@ -1,0 +1,144 @@
+from collections.abc import Callable, Sequence
+from typing import Any, Final, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import edits as edits
+from . import fasttext as fasttext
+from . import jieba as jieba
+from . import records as records
+
+INSTRUCTION_SET: Final[str]
+VERSION: Final[str]
+
+def instruction_sets() -> list[str]: ...
+def default_threads() -> int: ...
+
+@final
+class Texts:
+    """An immutable column of documents, read in place. A row may be null."""
+
+    def __new__(cls, items: list[Any]) -> Texts: ...
+    @staticmethod
+    def from_arrow(table: object) -> Texts:
+        """The first column of anything with an `__arrow_c_stream__` of record batches."""
+    def __len__(self) -> int: ...
+    def __getitem__(self, row: int, /) -> str | None: ...
+    def to_list(self) -> list[str | None]: ...
+    def present(self) -> NDArray[np.bool_]: ...
+    def changed(self) -> NDArray[np.bool_]:
+        """The rows that a modifier has written."""
+    def require_text(self, surrogates: bool) -> None:
+        """Raise for the first null and, unless `surrogates`, lone surrogate."""
+    def only(self, mask: NDArray[np.bool_]) -> Texts:
+        """The same rows, null where `mask` is false."""
+    def replace(self, values: list[str | None]) -> Texts:
+        """The same rows, changed where a value is not `None`."""
+    def patch(self, items: list[Any]) -> None:
+        """Write the changed rows into `items`."""
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+@final
+class SetOrder:
+    def __new__(cls, first: int, second: int) -> SetOrder: ...
+    @staticmethod
+    def calling(order: Callable[[list[str], int], list[int]]) -> SetOrder: ...
+    def of_ngrams(self, words: list[str], n: int) -> list[int]:
+        """Where each distinct n-gram first starts, in the order that a set of them iterates."""
+
+@final
+class Splitter:
+    @staticmethod
+    def white_space() -> Splitter: ...
+
+@final
+class UrlFinder:
+    def __new__(cls, findall: Callable[[str], list[Any]] | None) -> UrlFinder: ...
+
+@final
+class Kernel:
+    @property
+    def counts(self) -> bool:
+        """Whether NeMo gives this score as an `int`."""
+    @staticmethod
+    def non_alpha_numeric() -> Kernel: ...
+    @staticmethod
+    def numbers() -> Kernel: ...
+    @staticmethod
+    def white_space() -> Kernel: ...
+    @staticmethod
+    def parentheses() -> Kernel: ...
+    @staticmethod
+    def bullets() -> Kernel: ...
+    @staticmethod
+    def punctuation() -> Kernel: ...
+    @staticmethod
+    def ellipsis() -> Kernel: ...
+    @staticmethod
+    def repeated_lines() -> Kernel: ...
+    @staticmethod
+    def repeated_paragraphs() -> Kernel: ...
+    @staticmethod
+    def repeated_lines_by_char() -> Kernel: ...
+    @staticmethod
+    def repeated_paragraphs_by_char() -> Kernel: ...
+    @staticmethod
+    def boilerplate_string() -> Kernel: ...
+    @staticmethod
+    def number_of_lines() -> Kernel: ...
+    @staticmethod
+    def alpha() -> Kernel: ...
+    @staticmethod
+    def word_count(splitter: Splitter) -> Kernel: ...
+    @staticmethod
+    def mean_word_length(splitter: Splitter) -> Kernel: ...
+    @staticmethod
+    def long_word(splitter: Splitter) -> Kernel: ...
+    @staticmethod
+    def symbols_to_words(splitter: Splitter) -> Kernel: ...
+    @staticmethod
+    def words_without_alphabets(splitter: Splitter) -> Kernel: ...
+    @staticmethod
+    def common_english_words(stop_at: float) -> Kernel: ...
+    @staticmethod
+    def repeating_top_ngrams(splitter: Splitter, n: int) -> Kernel: ...
+    @staticmethod
+    def repeating_duplicate_ngrams(splitter: Splitter, n: int) -> Kernel: ...
+    @staticmethod
+    def urls(finder: UrlFinder) -> Kernel: ...
+    @staticmethod
+    def pornographic_urls(finder: UrlFinder) -> Kernel: ...
+    @staticmethod
+    def substring(substring: str, position: str) -> Kernel: ...
+    @staticmethod
+    def xml_header(prefix_length: int) -> Kernel: ...
+    @staticmethod
+    def histogram(characters: str, threshold: float) -> Kernel: ...
+    @staticmethod
+    def per_extension(
+        include: bool,
+        longest_line: float | None,
+        mean_line: float | None,
+        alphanumeric_share: float | None,
+        letter_share: float | None,
+        letters: str,
+    ) -> Kernel:
+        """A limit of `None` is not checked. `letters` are the characters that are `isalpha`."""
+
+@final
+class Plan:
+    def __new__(
+        cls,
+        kernels: Sequence[Kernel],
+        order: SetOrder,
+        strict: bool,
+        rules: Sequence[tuple[float, float, bool]] = ...,
+    ) -> Plan: ...
+    def scores(self, texts: Texts, threads: int | None) -> NDArray[np.float64]: ...
+    def first_rejecting(self, texts: Texts, threads: int | None) -> NDArray[np.int32]:
+        """The first kernel whose rule rejects each row; -1 for a kept row or a null."""
+    def score_one(self, text: str, /) -> float:
+        """The first kernel's score."""
+    def score_valid(self, text: str, threads: int | None, /) -> float:
+        """Likewise, refusing what the functions refuse."""
