@@ -1,0 +1,211 @@
+"""Documents in and out of the user's container. No other module asks what kind that is.
+
+pandas, Polars and pyarrow are never imported here: whoever passes their objects has done so.
+"""
+
+import sys
+from itertools import compress
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nemo_sklearn._native import Texts
+from nemo_sklearn.errors import InputError, import_extra
+
+
+def read_texts(X: Any, text_column: str | int | None = None) -> Texts:
+    """The documents of a column, or of a table's text column."""
+    if isinstance(X, str):
+        raise InputError("expected many documents, not one str; wrap it in a list: [text]")
+    if is_table(X):
+        X = _column(X, _text_position(X, text_column))
+    if isinstance(X, list):
+        return Texts(X)
+    if isinstance(X, tuple):
+        return Texts(list(X))
+    if isinstance(X, np.ndarray) and X.ndim == 1:
+        return Texts(X.tolist())
+    if _is(X, "pandas", "Series", "Index", "api.extensions.ExtensionArray"):
+        values = getattr(X, "array", X)
+        if _is(values, "pandas", "arrays.ArrowExtensionArray"):
+            return _read_arrow(values.__arrow_array__())
+        return Texts(np.asarray(values, dtype=object).tolist())
+    if _is(X, "polars", "Series"):
+        if X.dtype == sys.modules["polars"].String:
+            return Texts.from_arrow(X.to_frame())
+        return Texts(X.to_list())
+    if hasattr(X, "__arrow_c_array__") or hasattr(X, "__arrow_c_stream__"):
+        return _read_arrow(X)
+    kind = f"{X.ndim}-dimensional array" if isinstance(X, np.ndarray) else type(X).__name__
+    raise InputError(
+        "expected documents in a list, tuple, NumPy array, pandas or Polars series or Arrow "
+        f"array, not in a {kind}"
+    )
+
+
+def is_table(X: Any) -> bool:
+    """Whether `X` has rows and columns."""
+    if isinstance(X, list | tuple):
+        return False
+    return _is_frame(X) or (isinstance(X, np.ndarray) and X.ndim == 2)
+
+
+def take_rows(X: Any, mask: NDArray[np.bool_]) -> Any:
+    """The rows where `mask` is true, in the same kind of container."""
+    if isinstance(X, list | tuple):
+        return _like(X, list(compress(X, mask.tolist())))
+    if _is(X, "polars", "Series", "DataFrame"):
+        return X.filter(mask)
+    if _is(X, "pyarrow", "Array", "ChunkedArray"):
+        if sys.modules["pyarrow"].types.is_string_view(X.type):  # `filter` has no kernel for it
+            return X.cast("large_string").filter(mask).cast(X.type)
+        return X.filter(mask)
+    if _is(X, "pyarrow", "Table", "RecordBatch"):
+        return type(X).from_arrays([take_rows(c, mask) for c in X.columns], schema=X.schema)
+    if hasattr(X, "shape"):
+        return X[mask]
+    return take_rows(import_extra("pyarrow", "arrow").chunked_array(X), mask)
+
+
+def write_texts(X: Any, texts: Texts, text_column: str | int | None = None) -> Any:
+    """A copy of `X` with the changes that `texts` has undergone since `read_texts`."""
+    if is_table(X):
+        position = _text_position(X, text_column)
+        return _with_column(X, position, write_texts(_column(X, position), texts))
+    if isinstance(X, list | tuple):
+        return _like(X, _patched(list(X), texts))
+    if isinstance(X, np.ndarray):
+        # A fixed-width array would cut longer text short, and drop trailing NULs.
+        return np.array(
+            _patched(X.tolist(), texts), dtype=X.dtype if X.dtype.kind == "T" else object
+        )
+    if _is(X, "pandas", "Series", "Index", "api.extensions.ExtensionArray"):
+        return _write_pandas(X, texts)
+    if _is(X, "polars", "Series"):
+        return sys.modules["polars"].DataFrame(texts).to_series().alias(X.name)
+    pa = import_extra("pyarrow", "arrow")
+    column = pa.table(texts).column(0)
+    if _is_arrow_string(getattr(X, "type", column.type)):
+        column = column.cast(getattr(X, "type", column.type))
+    return column.chunk(0) if hasattr(X, "__arrow_c_array__") else column
+
+
+def _is(X: Any, library: str, *classes: str) -> bool:
+    if (module := sys.modules.get(library)) is None:
+        return False
+    return any(isinstance(X, attrgetter(name)(module)) for name in classes)
+
+
+def _is_frame(X: Any) -> bool:
+    return (
+        _is(X, "pandas", "DataFrame")
+        or _is(X, "polars", "DataFrame")
+        or _is(X, "pyarrow", "Table", "RecordBatch")
+    )
+
+
+def _is_arrow_string(kind: Any) -> bool:
+    return str(kind) in ("string", "large_string", "string_view")
+
+
+def _like(X: list[Any] | tuple[Any, ...], items: list[Any]) -> list[Any] | tuple[Any, ...]:
+    return items if isinstance(X, list) else tuple(items)
+
+
+def _patched(items: list[Any], texts: Texts) -> list[Any]:
+    texts.patch(items)
+    return items
+
+
+def _read_arrow(array: Any) -> Texts:
+    pa = import_extra("pyarrow", "arrow")
+    if not isinstance(array, pa.Array | pa.ChunkedArray):
+        array = pa.chunked_array(array)
+    if _is_arrow_string(array.type):
+        return Texts.from_arrow(pa.table([array], names=["text"]))
+    return Texts(array.to_pylist())
+
+
+def _write_pandas(X: Any, texts: Texts) -> Any:
+    pd = sys.modules["pandas"]
+    values = getattr(X, "array", X)
+    dtype = X.dtype if isinstance(X.dtype, pd.StringDtype | pd.ArrowDtype) else object
+    if isinstance(values, pd.arrays.ArrowExtensionArray):
+        column = write_texts(values.__arrow_array__(), texts)
+        values = pd.array(
+            column, pd.ArrowDtype(column.type) if isinstance(dtype, pd.ArrowDtype) else dtype
+        )
+        dtype = values.dtype
+    else:
+        values = write_texts(np.asarray(values, dtype=object), texts)
+    if isinstance(X, pd.Series):
+        return pd.Series(values, index=X.index, name=X.name, dtype=dtype)
+    return (
+        pd.Index(values, name=X.name, dtype=dtype)
+        if isinstance(X, pd.Index)
+        else pd.array(values, dtype)
+    )
+
+
+def _column_names(table: Any) -> list[Any]:
+    if isinstance(table, np.ndarray):
+        return list(range(table.shape[1]))
+    return list(
+        table.column_names if _is(table, "pyarrow", "Table", "RecordBatch") else table.columns
+    )
+
+
+def _column(table: Any, position: int) -> Any:
+    if _is(table, "pyarrow", "Table", "RecordBatch"):
+        return table.column(position)
+    return (table.iloc if _is(table, "pandas", "DataFrame") else table)[:, position]
+
+
+def _with_column(table: Any, position: int, column: Any) -> Any:
+    if isinstance(table, np.ndarray):
+        table = table.astype(column.dtype)
+        table[:, position] = column
+    elif _is(table, "pandas", "DataFrame"):
+        table = table.copy()
+        table.isetitem(position, column)
+    elif _is(table, "polars", "DataFrame"):
+        table = table.with_columns(column)
+    else:
+        table = table.set_column(position, table.field(position).with_type(column.type), column)
+    return table
+
+
+def _holds_text(column: Any) -> bool:
+    """Whether the first value that is not null is a string."""
+    values = (value.as_py() if hasattr(value, "as_py") else value for value in column)
+    for value in values:
+        try:
+            if Texts([value]).present()[0]:
+                return True
+        except InputError:
+            break
+    return False
+
+
+def _text_position(table: Any, text_column: str | int | None) -> int:
+    names = _column_names(table)
+    if text_column is not None:
+        if names.count(text_column) == 1:
+            return names.index(text_column)
+        if (
+            isinstance(text_column, int)
+            and text_column not in names
+            and 0 <= text_column < len(names)
+        ):
+            return text_column
+        raise InputError(f"text_column={text_column!r} must name one of the columns {names}")
+    if len(names) == 1:
+        return 0
+    found = [position for position in range(len(names)) if _holds_text(_column(table, position))]
+    if len(found) != 1:
+        raise InputError(
+            f"{len(found)} of the columns {names} hold text; name the one to read with text_column"
+        )
+    return found[0]

@@ -1,0 +1,31 @@
+"""The package's errors, and how an error names its place."""
+
+from importlib import import_module
+from typing import Any, TypeVar
+
+_Error = TypeVar("_Error", bound=BaseException)
+
+
+class InputError(TypeError, ValueError):
+    """The documents are not in an accepted container, or one of them is not text."""
+
+
+def at_row(error: _Error, row: int) -> _Error:
+    """Mark `error` with the row that caused it, as ``error.row`` and in a note."""
+    vars(error)["row"] = row
+    if isinstance(error, InputError):
+        error.args = (f"row {row}: {error}",)
+    else:
+        error.add_note(f"in row {row}")
+    return error
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Import `module`, or say which extra brings it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"{error.name} is not installed. It comes with the extra nemo-sklearn[{extra}].",
+            name=error.name,
+        ) from error

@@ -1,0 +1,124 @@
+"""The kinds of filter: a user's own, one that scores whole batches, and a native one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from math import isnan
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nemo_sklearn import _native
+from nemo_sklearn._native import Kernel, Splitter, Texts
+from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.hash_order import process_key, set_order
+from nemo_sklearn.operators import Operator, Settings, derived
+from nemo_sklearn.splitters import check_lang, splitter
+
+
+class DocumentFilter(Operator, ABC):
+    """The base of your own filter, as in NeMo.
+
+    Examples
+    --------
+    >>> class QuestionFilter(DocumentFilter):
+    ...     def score_document(self, text):
+    ...         return text.count("?")
+    ...
+    ...     def keep_document(self, score):
+    ...         return score < 3
+    >>> QuestionFilter().name
+    'question'
+    """
+
+    @abstractmethod
+    def score_document(self, text: str) -> Any:
+        """The score of one document."""
+
+    @abstractmethod
+    def keep_document(self, score: Any) -> bool:
+        """Whether a document with this score stays."""
+
+
+class BatchFilter(DocumentFilter):
+    """A filter that scores a batch at once, and keeps by a rule."""
+
+    @abstractmethod
+    def rule(self) -> Between:
+        """The scores to keep."""
+
+    @abstractmethod
+    def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
+        """A score a row: NaN for a null and, unless strict, for a blank where NeMo raises."""
+
+    def judge_batch(
+        self, texts: Texts, settings: Settings
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """The scores and the decisions. A plan rejects a NaN score whatever the decision."""
+        scores = self.score_batch(texts, settings)
+        return scores, self._rule.keeps(scores)
+
+    def keep_document(self, score: Any) -> bool:
+        return bool(self._rule.keeps(score))
+
+    def check(self) -> None:
+        for threshold in (self._rule.low, self._rule.high):
+            if not isinstance(threshold, Real) or isnan(threshold):
+                raise ValueError(f"a threshold of {self!r} is {threshold!r}, not a number")
+
+    @classmethod
+    def from_nemo(cls, theirs: Any, **known: Any) -> Self:
+        # NeMo keeps most lone thresholds under this one name.
+        if hasattr(theirs, "_cutoff"):
+            known[next(p for p in cls._parameter_names() if p[:4] in ("min_", "max_"))] = (
+                theirs._cutoff
+            )
+        return super().from_nemo(theirs, **known)
+
+    @derived
+    def _rule(self) -> Between:
+        return self.rule()
+
+
+class NativeFilter(BatchFilter):
+    """A filter whose score is a native kernel. Neighbours in a plan share one pass."""
+
+    @abstractmethod
+    def kernel(self) -> Kernel:
+        """What computes the score."""
+
+    def score_document(self, text: str) -> Any:
+        return self._score_one(text)
+
+    def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
+        plan = _native.Plan([self.kernel()], set_order(settings.hash_key), settings.strict)
+        return plan.scores(texts, settings.threads)[:, 0]
+
+    def plan_beside_nemo(self) -> _native.Plan:
+        """A plan of this filter alone, with the ties and errors that NeMo has in this process."""
+        return _native.Plan([self.kernel()], set_order(process_key()), strict=True)
+
+    @derived
+    def _score_one(self) -> Callable[[str], float]:
+        return self.plan_beside_nemo().score_one
+
+
+class WordFilter(NativeFilter):
+    """A native filter that reads words, split as its `lang` says."""
+
+    lang: str
+
+    def splitter(self) -> Splitter:
+        """What splits a document into words."""
+        return splitter(self.lang)
+
+    def check(self) -> None:
+        super().check()
+        check_lang(self.lang)
+
+    @classmethod
+    def from_nemo(cls, theirs: Any, **known: Any) -> Self:
+        # NeMo keeps the splitter, not the code that chose it.
+        langs = {"jieba_splitter": "zh", "mecab_splitter": "ja", "default_splitter": "en"}
+        return super().from_nemo(theirs, lang=langs[theirs._word_splitter.__name__], **known)

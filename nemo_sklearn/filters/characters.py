@@ -1,0 +1,83 @@
+"""Filters on the share of characters of some kind. An empty document scores 1.0."""
+
+from dataclasses import dataclass
+
+from nemo_sklearn._native import Kernel
+from nemo_sklearn.filters.base import NativeFilter
+from nemo_sklearn.filters.rules import Between
+
+
+@dataclass
+class NonAlphaNumericFilter(NativeFilter):
+    """The share of characters other than ASCII letters, digits, newlines and ``?!,.``.
+
+    Examples
+    --------
+    >>> NonAlphaNumericFilter().score_document("a+b!")
+    0.25
+    """
+
+    max_non_alpha_numeric_to_text_ratio: float = 0.25
+
+    def kernel(self) -> Kernel:
+        return Kernel.non_alpha_numeric()
+
+    def rule(self) -> Between:
+        return Between(high=self.max_non_alpha_numeric_to_text_ratio)
+
+
+@dataclass
+class NumbersFilter(NativeFilter):
+    """The share of characters that are ASCII digits.
+
+    Examples
+    --------
+    >>> NumbersFilter().score_document("R2D2")
+    0.5
+    """
+
+    max_number_to_text_ratio: float = 0.15
+
+    def kernel(self) -> Kernel:
+        return Kernel.numbers()
+
+    def rule(self) -> Between:
+        return Between(high=self.max_number_to_text_ratio)
+
+
+@dataclass
+class WhiteSpaceFilter(NativeFilter):
+    """The share of characters that are a space, tab, newline, carriage return or backspace.
+
+    Examples
+    --------
+    >>> WhiteSpaceFilter().score_document("a b\\n")
+    0.5
+    """
+
+    max_white_space_ratio: float = 0.25
+
+    def kernel(self) -> Kernel:
+        return Kernel.white_space()
+
+    def rule(self) -> Between:
+        return Between(high=self.max_white_space_ratio)
+
+
+@dataclass
+class ParenthesesFilter(NativeFilter):
+    """The share of characters that are one of ``()[]{}⟨⟩``.
+
+    Examples
+    --------
+    >>> ParenthesesFilter().score_document("f(x)")
+    0.5
+    """
+
+    max_parentheses_ratio: float = 0.1
+
+    def kernel(self) -> Kernel:
+        return Kernel.parentheses()
+
+    def rule(self) -> Between:
+        return Between(high=self.max_parentheses_ratio)

@@ -1,0 +1,16 @@
+"""The batches that functions take."""
+
+from typing import Any
+
+from nemo_sklearn._native import Texts
+from nemo_sklearn.containers import is_table, read_texts
+from nemo_sklearn.errors import InputError
+
+
+def valid_texts(batch: Any) -> Texts:
+    """The documents of a column, each of which must be valid text."""
+    if is_table(batch):
+        raise InputError("expected one column of documents, not a table")
+    texts = read_texts(batch)
+    texts.require_text(surrogates=False)
+    return texts

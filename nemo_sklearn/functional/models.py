@@ -1,0 +1,1 @@
+"""fastText scores as functions."""

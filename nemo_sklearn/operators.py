@@ -1,0 +1,114 @@
+"""What filters and modifiers have in common: a name, parameters, and a way over a batch."""
+
+import copy
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeVar
+
+from nemo_sklearn.errors import at_row
+from nemo_sklearn.hash_order import HashKey
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a batch is run."""
+
+    hash_key: HashKey = (0, 0)
+    strict: bool = False
+    """Raise wherever NeMo does, rather than follow the rules for blank and cut text."""
+    threads: int | None = None
+
+
+class derived(cached_property[_Result]):
+    """A cached property that is dropped when a parameter changes, and is never pickled."""
+
+
+def default_name(operator: object) -> str:
+    """The ``_name`` that a user's class sets, as in NeMo, else its own name in snake case."""
+    own = type(operator).__name__
+    if (name := getattr(operator, "_name", own)) != own:
+        return name
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", own)
+    return words.lower().strip("_").removesuffix("_filter")
+
+
+def each_row(
+    function: Callable[[_Item], _Result], items: Iterable[_Item | None]
+) -> list[_Result | None]:
+    """Apply `function` to each item but the nulls. An error is raised with its row."""
+    results: list[_Result | None] = []
+    try:
+        for item in items:
+            results.append(None if item is None else function(item))
+    except Exception as error:
+        at_row(error, len(results))
+        raise
+    return results
+
+
+class Operator:
+    """The base of filters and modifiers, with scikit-learn's protocol for parameters."""
+
+    nemo_attributes: ClassVar[dict[str, str]] = {}
+    """Where NeMo's class keeps a parameter, if not under its name, with or without a ``_``."""
+
+    @property
+    def name(self) -> str:
+        """The name in columns, reasons and nested parameters."""
+        return default_name(self)
+
+    def check(self) -> None:
+        """Raise if the estimators and the command should refuse these parameters."""
+
+    @classmethod
+    def from_nemo(cls, theirs: Any, **known: Any) -> Self:
+        """The twin of one of NeMo's own objects. An override passes what it worked out itself."""
+        state = vars(theirs)
+        for param in cls._parameter_names():
+            places = (cls.nemo_attributes.get(param), f"_{param}", param)
+            if param not in known and (place := next(filter(state.__contains__, places), None)):
+                known[param] = state[place]
+        return cls(**known)
+
+    @classmethod
+    def _parameter_names(cls) -> list[str]:
+        params = inspect.signature(cls).parameters.values()
+        return [p.name for p in params if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's parameters."""
+        return {p: getattr(self, p) for p in self._parameter_names() if hasattr(self, p)}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change parameters in place."""
+        known = self.get_params(deep=False)
+        if unknown := [param for param in params if param not in known]:
+            raise ValueError(
+                f"{type(self).__name__} has no parameter {unknown[0]!r}; "
+                f"it has {', '.join(known) or 'none'}."
+            )
+        for param, value in params.items():
+            setattr(self, param, value)
+        return self
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        for cached in self._derived_names():
+            del vars(self)[cached]
+        super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = self._derived_names()
+        return {name: value for name, value in vars(self).items() if name not in cached}
+
+    def __sklearn_clone__(self) -> Self:
+        # A user's class in NeMo's style keeps its parameters under other names, so copy it whole.
+        return copy.deepcopy(self)
+
+    def _derived_names(self) -> list[str]:
+        return [n for n in vars(self) if isinstance(getattr(type(self), n, None), derived)]

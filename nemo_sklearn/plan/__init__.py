@@ -1,0 +1,1 @@
+"""From what a user lists (`steps`) to what runs over a batch (`run`)."""

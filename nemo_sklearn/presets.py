@@ -1,0 +1,51 @@
+"""NeMo's stock cascades, with its order and thresholds."""
+
+from collections.abc import Callable
+
+from nemo_sklearn import filters as f
+from nemo_sklearn.filters import DocumentFilter
+
+_TOP_NGRAM_RATIOS = {2: 0.2, 3: 0.18, 4: 0.16}
+_DUPLICATE_NGRAM_RATIOS = {5: 0.15, 6: 0.14, 7: 0.13, 8: 0.12, 9: 0.11, 10: 0.10}
+_ENGLISH_ONLY = (f.NonAlphaNumericFilter, f.WordsWithoutAlphabetsFilter, f.CommonEnglishWordsFilter)
+
+
+def english(lang: str = "en") -> list[DocumentFilter]:
+    """The 28 filters of NeMo's English pipeline."""
+    return [
+        f.NonAlphaNumericFilter(),
+        f.SymbolsToWordsFilter(lang=lang),
+        f.NumbersFilter(),
+        f.UrlsFilter(),
+        f.WhiteSpaceFilter(),
+        f.ParenthesesFilter(),
+        f.BoilerPlateStringFilter(),
+        f.RepeatedLinesFilter(),
+        f.RepeatedParagraphsFilter(),
+        f.RepeatedLinesByCharFilter(),
+        f.RepeatedParagraphsByCharFilter(),
+        f.WordCountFilter(lang=lang),
+        f.PunctuationFilter(),
+        f.WordsWithoutAlphabetsFilter(lang=lang),
+        f.CommonEnglishWordsFilter(),
+        f.MeanWordLengthFilter(lang=lang),
+        f.LongWordFilter(lang=lang),
+        f.EllipsisFilter(),
+        *(f.RepeatingTopNGramsFilter(*pair, lang) for pair in _TOP_NGRAM_RATIOS.items()),
+        *(
+            f.RepeatingDuplicateNGramsFilter(*pair, lang)
+            for pair in _DUPLICATE_NGRAM_RATIOS.items()
+        ),
+        f.BulletsFilter(),
+    ]
+
+
+def non_english(lang: str = "en") -> list[DocumentFilter]:
+    """The 25 filters of NeMo's non-English pipeline. Chinese and Japanese need their `lang`."""
+    return [each for each in english(lang) if not isinstance(each, _ENGLISH_ONLY)]
+
+
+PRESETS: dict[str, Callable[[], list[DocumentFilter]]] = {
+    "english": english,
+    "non_english": non_english,
+}
