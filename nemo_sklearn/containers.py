@@ -149,7 +149,8 @@ def _write_pandas(X: Any, texts: Texts) -> Any:
     )
 
 
-def _column_names(table: Any) -> list[Any]:
+def column_names(table: Any) -> list[Any]:
+    """The names of a table's columns; their positions, for an array."""
     if isinstance(table, np.ndarray):
         return list(range(table.shape[1]))
     return list(
@@ -190,7 +191,7 @@ def _holds_text(column: Any) -> bool:
 
 
 def _text_position(table: Any, text_column: str | int | None) -> int:
-    names = _column_names(table)
+    names = column_names(table)
     if text_column is not None:
         if names.count(text_column) == 1:
             return names.index(text_column)

@@ -1,0 +1,228 @@
+"""What the estimators that run a list of steps share: nested parameters and a cached plan."""
+
+import copy
+import os
+from collections.abc import Sequence
+from operator import attrgetter, is_
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import Tags, TransformerTags
+
+from nemo_sklearn.containers import column_names, is_table, read_texts
+from nemo_sklearn.estimators.saved import SavedEstimator
+from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.hash_order import HashSeed, hash_key
+from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import Step, resolve_steps, step_params, with_params
+
+# A filter makes its rule anew once any of its parameters is set, so the rule's identity tells.
+_rule_of = attrgetter("_rule")
+
+
+class _Cache:
+    """A plan, and what shows whether the user has since changed their list or a filter in it."""
+
+    def __init__(self, plan: Plan, spec: Any) -> None:
+        self.plan = plan
+        self._list = spec if isinstance(spec, list) else []
+        self._items = list(self._list)
+        reachable = [] if _is_named(spec) else [step.operator for step in plan.steps]
+        self._filters = [each for each in reachable if isinstance(each, BatchFilter)]
+        self._rules = list(map(_rule_of, self._filters))
+
+    def is_current(self) -> bool:
+        return not (self._list or self._items or self._filters) or (
+            len(self._list) == len(self._items)
+            and all(map(is_, self._list, self._items))
+            and all(map(is_, map(_rule_of, self._filters), self._rules))
+        )
+
+
+class StepEstimator(SavedEstimator):
+    """An estimator that learns nothing: `fit` checks its parameters, and settles their meaning."""
+
+    _steps_param: ClassVar[str]
+    """The parameter that lists the steps."""
+    _cache: _Cache | None = None
+
+    text_column: str | int | None
+    threads: int | None
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Check the parameters and `X`, read a pipeline file, and settle the hash order.
+
+        Parameters
+        ----------
+        X : documents, optional
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        if X is not None:
+            read_texts(X, self.text_column)
+        self._forget("_cache", "steps_", "hash_key_", "n_features_in_", "feature_names_in_")
+        self.steps_ = list(self._plan().steps)
+        if is_table(X):
+            names = column_names(X)
+            self.n_features_in_ = len(names)
+            if all(isinstance(name, str) for name in names):
+                self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; with `deep`, also those of each step, as ``word_count__min_words``."""
+        params: dict[str, Any] = super().get_params(deep=False)
+        return params | step_params(self._steps_if_valid()) if deep else params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. They take effect at once, fitted or not.
+
+        A nested parameter is set on a copy of its step, never on the object that you passed. The
+        preset, file or list is then replaced by the list of its steps.
+        """
+        for name in self.get_params(deep=False).keys() & params.keys():
+            setattr(self, name, params.pop(name))
+        if params:
+            steps = self._steps()
+            now = step_params(steps)
+            if changes := {k: v for k, v in params.items() if k not in now or now[k] is not v}:
+                setattr(self, self._steps_param, with_params(steps, changes))
+        return self
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.endswith("_"):
+            self._forget("_cache")
+        if name == self._steps_param:
+            self._forget("steps_")
+        elif name == "hash_seed":
+            self._forget("hash_key_")
+        super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        state.pop("_cache", None)
+        if _holds_nemo_object(state[self._steps_param]):
+            # NeMo's own objects hold closures, and would need NeMo wherever they are opened.
+            state[self._steps_param] = self._steps()
+        return state
+
+    def __sklearn_clone__(self) -> Self:
+        # Steps are copied whole: a trained classifier among them stays trained.
+        twin: Self = super().__sklearn_clone__()
+        setattr(twin, self._steps_param, copy.deepcopy(getattr(self, self._steps_param)))
+        return twin
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = text_input(super().__sklearn_tags__())
+        tags.requires_fit = False
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
+        return tags
+
+    def _plan(self) -> Plan:
+        cache = self._cache
+        if cache is None or not cache.is_current():
+            spec = getattr(self, self._steps_param)
+            cache = self._cache = _Cache(self._build_plan(self._steps()), spec)
+        return cache.plan
+
+    def _build_plan(self, steps: Sequence[Step]) -> Plan:
+        raise NotImplementedError
+
+    def _steps(self) -> list[Step]:
+        spec = getattr(self, self._steps_param)
+        # Once fitted, a preset or a file stands for what it held then.
+        return self.steps_ if _is_named(spec) and "steps_" in vars(self) else resolve_steps(spec)
+
+    def _steps_if_valid(self) -> list[Step]:
+        """scikit-learn wants a bad parameter reported by `fit`, not by `get_params` or `repr`."""
+        try:
+            return self._steps()
+        except (OSError, TypeError, ValueError):
+            return []
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            self.__dict__.pop(name, None)
+
+
+class FilterListEstimator(StepEstimator):
+    """The parameters of the two estimators that run filters."""
+
+    _steps_param = "filters"
+
+    def __init__(
+        self,
+        filters: Any = "english",
+        *,
+        text_column: str | int | None = None,
+        hash_seed: HashSeed = None,
+        errors: Literal["skip", "raise"] = "skip",
+        threads: int | None = None,
+    ) -> None:
+        self.filters = filters
+        self.text_column = text_column
+        self.hash_seed = hash_seed
+        self.errors = errors
+        self.threads = threads
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        super().fit(X)
+        self.hash_key_ = hash_key(self.hash_seed)
+        return self
+
+    fit.__doc__ = StepEstimator.fit.__doc__
+
+    def _build_plan(self, steps: Sequence[Step]) -> Plan:
+        key = self.hash_key_ if "hash_key_" in vars(self) else hash_key(self.hash_seed)
+        return Plan(steps, key, self.errors, self.threads)
+
+
+class SameContainerMixin:
+    """A transformer whose output has the container and the columns of its input."""
+
+    def fit_transform(self: Any, X: Any, y: Any = None) -> Any:
+        """`fit`, then `transform`."""
+        return self.fit(X, y).transform(X)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept a pipeline's choice of output. The output stays in the input's own container.
+
+        A column of text that became a data frame would break the vectorizer after it, which would
+        read the frame's column names as its documents.
+        """
+        if transform not in (None, "default", "pandas", "polars"):
+            raise ValueError(
+                f'transform must be "default", "pandas" or "polars", not {transform!r}'
+            )
+        return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The input's column names, or ``["text"]`` for a lone column."""
+        if input_features is None:
+            input_features = getattr(self, "feature_names_in_", None)
+        if input_features is None:
+            width = getattr(self, "n_features_in_", None)
+            input_features = ["text"] if width is None else [f"x{i}" for i in range(width)]
+        return np.array(input_features, dtype=object)
+
+
+def text_input(tags: Tags) -> Tags:
+    """`tags`, saying that the input is documents, of which some may be null."""
+    tags.input_tags.string = tags.input_tags.allow_nan = True
+    tags.input_tags.two_d_array = False
+    return tags
+
+
+def _is_named(spec: Any) -> bool:
+    return isinstance(spec, str | os.PathLike)
+
+
+def _holds_nemo_object(spec: Any) -> bool:
+    if isinstance(spec, list | tuple):
+        return any(map(_holds_nemo_object, spec))
+    operator = spec.operator if isinstance(spec, Step) else spec
+    return type(operator).__module__.startswith("nemo_curator.")

@@ -1,0 +1,96 @@
+"""Documents to the documents that a cascade keeps."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nemo_sklearn.containers import read_texts, take_rows, write_texts
+from nemo_sklearn.estimators.base import FilterListEstimator, SameContainerMixin
+
+
+class FilterSelector(SameContainerMixin, FilterListEstimator):
+    """Keep the documents that pass every filter.
+
+    It learns nothing, so its methods also work without `fit`. Where there are labels, or one
+    prediction a row is wanted, use it through `FilteredEstimator`.
+
+    Parameters
+    ----------
+    filters : str, path or list, default="english"
+        A preset ("english", "non_english"), a NeMo pipeline file, or a list of filters, modifiers,
+        ``(name, filter)`` pairs and `Step` objects. A modifier changes the text for what follows.
+    text_column : str or int, optional
+        The column to read when `X` is a table; by default its only column of text.
+    hash_seed : int or "process", optional
+        Break top-n-gram ties as NeMo does under ``PYTHONHASHSEED=hash_seed``, or as it does in this
+        process. By default a numeric ``PYTHONHASHSEED`` if that is set, else 0.
+    errors : {"skip", "raise"}, default="skip"
+        With "raise", a blank or null document is an error wherever it is one in NeMo.
+    threads : int, optional
+        The most threads to use; by default every core, or ``OMP_NUM_THREADS`` if that is fewer.
+
+    Attributes
+    ----------
+    steps_ : list of Step
+        The named steps that `filters` stood for at `fit`.
+    hash_key_ : tuple of int
+        The key of the hash order, settled at `fit` so that a pickle scores the same anywhere.
+
+    Examples
+    --------
+    >>> from nemo_sklearn.filters import WordCountFilter
+    >>> selector = FilterSelector([WordCountFilter(min_words=3)])
+    >>> documents = ["long enough to stay", "too short", None]
+    >>> selector.fit_transform(documents)
+    ['long enough to stay']
+    >>> selector.reasons(documents).tolist()
+    [None, 'word_count', 'missing_text']
+    """
+
+    def fit(self, X: Any = None, y: None = None) -> Self:
+        """Check the parameters and `X`, read a pipeline file, and settle the hash order.
+
+        Parameters
+        ----------
+        X : documents, optional
+        y : None
+            Labels are refused: a pipeline would go on with all of them and fewer rows.
+
+        Returns
+        -------
+        self
+        """
+        if y is not None:
+            raise ValueError(
+                "FilterSelector drops rows, and a Pipeline would not drop their labels. Use "
+                "FilteredEstimator(selector, estimator), which drops both."
+            )
+        return super().fit(X)
+
+    def transform(self, X: Any) -> Any:
+        """The kept rows, in `X`'s own container, changed by any modifiers among the steps."""
+        return self._select(X)[1]
+
+    def mask(self, X: Any) -> NDArray[np.bool_]:
+        """Whether each row is kept."""
+        return self._plan().select(read_texts(X, self.text_column)).kept
+
+    def reasons(self, X: Any) -> NDArray[np.object_]:
+        """For each row, the name of the first filter that rejects it, or `None`.
+
+        A null document has the reason ``"missing_text"``.
+        """
+        plan = self._plan()
+        rejected_by = plan.select(read_texts(X, self.text_column)).rejected_by
+        names: NDArray[np.object_] = np.array([*plan.reasons, None], dtype=object)
+        return names[rejected_by]  # a kept row has -1
+
+    def _select(self, X: Any) -> tuple[NDArray[np.bool_], Any]:
+        """`mask` and `transform` from one pass."""
+        plan = self._plan()
+        selection = plan.select(read_texts(X, self.text_column))
+        if plan.modifies:
+            X = write_texts(X, selection.texts, self.text_column)
+        kept = selection.kept
+        return kept, take_rows(X, kept)

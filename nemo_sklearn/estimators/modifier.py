@@ -1,0 +1,62 @@
+"""Documents to changed documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from nemo_sklearn.containers import read_texts, write_texts
+from nemo_sklearn.estimators.base import SameContainerMixin, StepEstimator
+from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import Step
+
+
+class Modifier(SameContainerMixin, StepEstimator):
+    """Change documents with one modifier after another, as NeMo's ``Modify`` does.
+
+    It learns nothing, so `transform` also works without `fit`.
+
+    Parameters
+    ----------
+    modifiers : modifier, list or path
+        A modifier, a list of modifiers and ``(name, modifier)`` pairs, or a NeMo pipeline file that
+        has only modifiers.
+    text_column : str or int, optional
+        The column to change when `X` is a table; by default its only column of text.
+    threads : int, optional
+        The most threads to use; by default every core, or ``OMP_NUM_THREADS`` if that is fewer.
+
+    Attributes
+    ----------
+    steps_ : list of Step
+        The named steps that `modifiers` stood for at `fit`.
+
+    Examples
+    --------
+    >>> from nemo_sklearn.modifiers import DocumentModifier
+    >>> class Shouter(DocumentModifier):
+    ...     def modify_document(self, text):
+    ...         return text.upper()
+    >>> Modifier([Shouter()]).fit_transform(["hello", None])
+    ['HELLO', None]
+    """
+
+    _steps_param = "modifiers"
+
+    def __init__(
+        self, modifiers: Any, *, text_column: str | int | None = None, threads: int | None = None
+    ) -> None:
+        self.modifiers = modifiers
+        self.text_column = text_column
+        self.threads = threads
+
+    def transform(self, X: Any) -> Any:
+        """A copy of `X`, in its own container, with the text changed. Nulls pass through."""
+        texts = self._plan().select(read_texts(X, self.text_column)).texts
+        return write_texts(X, texts, self.text_column)
+
+    def _build_plan(self, steps: Sequence[Step]) -> Plan:
+        if filters := [step.name for step in steps if step.is_filter]:
+            raise ValueError(
+                f"{filters[0]} is a filter, and Modifier never drops a row. FilterSelector takes "
+                "filters and modifiers together."
+            )
+        return Plan(steps, threads=self.threads)

@@ -1,0 +1,23 @@
+"""What a saved estimator holds."""
+
+from typing import Any, Final
+
+from sklearn.base import BaseEstimator
+
+FORMAT_VERSION: Final = 1
+
+
+class SavedEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose pickled state says which format it is in."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if (version := state.pop("format_version")) > FORMAT_VERSION:
+            raise ValueError(
+                f"this {type(self).__name__} was saved in format {version}, and this release "
+                f"reads up to {FORMAT_VERSION}. Upgrade nemo-sklearn."
+            )
+        super().__setstate__(state)
