@@ -1,9 +1,21 @@
 """NeMo's modifiers, under NeMo's names."""
 
 from nemo_sklearn.modifiers.base import BatchModifier, DocumentModifier
+from nemo_sklearn.modifiers.fasttext import FastTextLabelModifier
+from nemo_sklearn.modifiers.lines import BoilerPlateStringModifier, LineRemover, NewlineNormalizer
+from nemo_sklearn.modifiers.markup import MarkdownRemover, UrlRemover
+from nemo_sklearn.modifiers.slices import QuotationRemover, Slicer
 
 __all__ = [
+    "BoilerPlateStringModifier",
     "DocumentModifier",
+    "FastTextLabelModifier",
+    "LineRemover",
+    "MarkdownRemover",
+    "NewlineNormalizer",
+    "QuotationRemover",
+    "Slicer",
+    "UrlRemover",
 ]
 """The one list: pipeline files, NeMo's objects, the docs' table and parity all go by it."""
 

@@ -1,9 +1,10 @@
-"""The base of modifiers."""
+"""The kinds of modifier: a user's own, one that changes whole batches, and a native one."""
 
 from abc import ABC, abstractmethod
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.operators import Operator, Settings
+from nemo_sklearn._native.edits import Edit
+from nemo_sklearn.operators import Operator, Settings, derived
 
 
 class DocumentModifier(Operator, ABC):
@@ -29,3 +30,24 @@ class BatchModifier(DocumentModifier):
     @abstractmethod
     def modify_batch(self, texts: Texts, settings: Settings) -> Texts:
         """The documents, changed. Nulls pass through."""
+
+
+class NativeModifier(BatchModifier):
+    """A modifier that runs natively."""
+
+    @abstractmethod
+    def edit(self) -> Edit:
+        """What changes the text."""
+
+    def modify_document(self, text: str) -> str:
+        return self._edit.one(text)
+
+    def modify_batch(self, texts: Texts, settings: Settings) -> Texts:
+        return self.edit().batch(texts, settings.threads)
+
+    def check(self) -> None:
+        self.edit()
+
+    @derived
+    def _edit(self) -> Edit:
+        return self.edit()

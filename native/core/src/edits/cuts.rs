@@ -1,0 +1,41 @@
+//! A text with parts cut out, copied only once there is a cut.
+
+use std::ops::Range;
+
+pub struct Cuts<'a, U> {
+    text: &'a [U],
+    kept: Vec<U>,
+    end: usize,
+}
+
+impl<'a, U: Copy> Cuts<'a, U> {
+    #[inline(always)]
+    pub fn new(text: &'a [U]) -> Self {
+        Self { text, kept: Vec::new(), end: 0 }
+    }
+
+    /// Where the last cut ended.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    /// Cut out `range`, which is not empty and comes after every earlier cut.
+    #[inline]
+    pub fn cut(&mut self, range: Range<usize>) {
+        if self.end == 0 {
+            self.kept = Vec::with_capacity(self.text.len() - range.len());
+        }
+        self.kept.extend_from_slice(&self.text[self.end..range.start]);
+        self.end = range.end;
+    }
+
+    /// What is left, or `None` if nothing was cut.
+    #[inline]
+    pub fn finish(mut self) -> Option<Vec<U>> {
+        (self.end > 0).then(|| {
+            self.kept.extend_from_slice(&self.text[self.end..]);
+            self.kept
+        })
+    }
+}
