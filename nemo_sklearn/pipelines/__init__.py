@@ -1,0 +1,21 @@
+"""NeMo's pipelines: its files, and its stages run over the named fields of a batch."""
+
+from nemo_sklearn.pipelines.actions import Action
+from nemo_sklearn.pipelines.config import PipelineError
+from nemo_sklearn.pipelines.endpoints import Reader, Writer
+from nemo_sklearn.pipelines.program import Fields, Outcome, Program
+from nemo_sklearn.pipelines.read import PipelineFile, read_actions, read_pipeline, read_steps
+
+__all__ = [
+    "Action",
+    "Fields",
+    "Outcome",
+    "PipelineError",
+    "PipelineFile",
+    "Program",
+    "Reader",
+    "Writer",
+    "read_actions",
+    "read_pipeline",
+    "read_steps",
+]
