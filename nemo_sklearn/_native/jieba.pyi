@@ -1,0 +1,14 @@
+from collections.abc import Callable
+
+from . import Splitter
+
+def from_tables(
+    dictionary: bytes,
+    start: dict[str, float],
+    transitions: dict[str, dict[str, float]],
+    emissions: dict[str, dict[str, float]],
+) -> Splitter:
+    """`jieba.cut`, from jieba's dict.txt and the tables of its hidden Markov model."""
+
+def from_tagger(tag: Callable[[str, bool], tuple[bytes, bytes]]) -> Splitter:
+    """`tag(text, strict)` gives the UTF-8 that it read, and the words in that, one a line."""

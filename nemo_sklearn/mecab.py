@@ -1,0 +1,75 @@
+"""Japanese words, from the MeCab library and dictionary that NeMo would use.
+
+MeCab's Python binding holds the GIL while it parses. Its C interface, called through ctypes, lets
+every thread parse at once.
+"""
+
+import ctypes
+import os
+import re
+from ctypes import c_char_p, c_int, c_void_p
+from pathlib import Path
+
+from nemo_sklearn.errors import import_extra
+
+# Writing out each word's grammar, which NeMo discards, takes longer than finding the words.
+_WORDS_ONLY = ["-O", "", "-F", r"%m\n", "-U", r"%m\n", "-B", "", "-E", ""]
+# A tagger holds on to the memory of its longest text, hundreds of bytes a character.
+_KEPT_BYTES = 1 << 17
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Taggers:
+    """One dictionary, and a tagger for each thread that is parsing."""
+
+    def __init__(self) -> None:
+        binding = import_extra("MeCab", "ja")
+        library = ctypes.CDLL(binding._MeCab.__file__)
+        new_model = ctypes.CFUNCTYPE(c_void_p, c_int, c_void_p)(("mecab_model_new", library))
+        self._new = ctypes.CFUNCTYPE(c_void_p, c_void_p)(("mecab_model_new_tagger", library))
+        self._destroy = ctypes.CFUNCTYPE(None, c_void_p)(("mecab_destroy", library))
+        self._parse = ctypes.CFUNCTYPE(c_char_p, c_void_p, c_char_p)(
+            ("mecab_sparse_tostr", library)
+        )
+
+        arguments = ["mecab", *_WORDS_ONLY]
+        if folder := binding.try_import_unidic():
+            arguments += ["-r", str(Path(folder, "mecabrc")), "-d", folder]
+        argv = (c_char_p * len(arguments))(*map(os.fsencode, arguments))
+        self._model = new_model(len(argv), argv)
+        if not self._model:
+            raise RuntimeError(
+                "MeCab found no dictionary that it can load. "
+                "One comes with the extra nemo-sklearn[ja]."
+            )
+        self._idle: list[int] = []
+
+    def tag(self, text: str, strict: bool) -> tuple[bytes, bytes]:
+        """The UTF-8 that MeCab read, and its words, one a line. If `strict`, fail as NeMo does."""
+        try:
+            utf8 = text.encode()
+        except UnicodeEncodeError as error:
+            if strict:
+                raise TypeError("MeCab cannot read a lone surrogate") from error
+            return self.tag(_SURROGATE.sub("\ufffd", text), strict)
+        if (words := self._words(utf8)) is not None:
+            return utf8, words
+        if strict:  # NeMo calls a method of the None that it gets.
+            raise AttributeError("the document is too long for MeCab; split it")
+        # The cost of the best parse has overflowed 32 bits, so parse each half.
+        text = text.partition("\0")[0]  # MeCab stops there
+        middle = len(text) // 2
+        middle = text.rfind("\n", middle // 2, middle) + 1 or middle
+        return utf8, b"".join(self.tag(half, strict)[1] for half in (text[:middle], text[middle:]))
+
+    def _words(self, utf8: bytes) -> bytes | None:
+        try:
+            tagger = self._idle.pop()
+        except IndexError:
+            tagger = self._new(self._model)
+        words: bytes | None = self._parse(tagger, utf8)
+        if len(utf8) <= _KEPT_BYTES:
+            self._idle.append(tagger)
+        else:
+            self._destroy(tagger)
+        return words
