@@ -4,6 +4,9 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
 
+/// Items past the end that may be read and written, so that a vector loop needs no tail.
+const SLACK: usize = 64;
+
 /// A vector whose length is set first and whose items are then written, with no clearing between.
 pub struct Buffer<T> {
     items: Vec<T>,
@@ -14,12 +17,28 @@ impl<T: Zeroable> Buffer<T> {
     /// Become `len` items long. They hold stale values.
     #[inline(always)]
     pub fn stale(&mut self, len: usize) -> &mut [T] {
-        if self.items.len() < len {
-            // Pages of a zeroed allocation cost nothing until they are written.
-            self.items = bytemuck::zeroed_vec(len + len / 2);
+        &mut self.stale_with_slack(len)[..len]
+    }
+
+    /// As [`Self::stale`], but gives the slack too.
+    #[inline(always)]
+    pub fn stale_with_slack(&mut self, len: usize) -> &mut [T] {
+        if self.items.len() < len + SLACK {
+            self.grow(len + len / 2 + SLACK);
         }
         self.len = len;
-        self
+        &mut self.items[..len + SLACK]
+    }
+
+    #[cold]
+    fn grow(&mut self, capacity: usize) {
+        // Pages of a zeroed allocation cost nothing until they are written.
+        self.items = bytemuck::zeroed_vec(capacity);
+    }
+
+    #[inline(always)]
+    pub fn with_slack(&self) -> &[T] {
+        &self.items[..self.len + SLACK]
     }
 
     /// Become `len` zeros.

@@ -11,6 +11,7 @@ pub mod edits;
 pub mod fasttext;
 pub mod index;
 pub mod jieba;
+mod lanes;
 pub mod plan;
 pub mod records;
 pub mod scores;

@@ -1,7 +1,8 @@
 //! `hash(str)` and `hash(tuple)`: Python/pyhash.c and Objects/tupleobject.c.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u64x8};
 
+use crate::buffer::Buffer;
 use crate::index::Span;
 use crate::index::ngrams::Key;
 use crate::index::text::Text;
@@ -53,7 +54,14 @@ impl Sip {
 }
 
 impl HashKey {
-    pub(super) fn hash_words(self, text: &Text, spans: &[Span], keys: &[Key], out: &mut [u64]) {
+    pub(super) fn hash_words(
+        self,
+        text: &Text,
+        spans: &[Span],
+        keys: &[Key],
+        out: &mut Buffer<u64>,
+    ) {
+        let out = out.stale(keys.len());
         let start = Sip::new(self);
         dispatch!(level(), _ => {
             for (hash, &Key([low, high])) in out.iter_mut().zip(keys) {
@@ -95,20 +103,21 @@ fn hash_string(mut state: Sip, utf8: &[u8]) -> u64 {
 }
 
 /// The hash of the tuple of `n` words at each start: a variant of xxHash.
-pub(super) fn hash_tuples(words: &[u64], n: usize, out: &mut [u64]) {
+pub(super) fn hash_tuples(words: &Buffer<u64>, n: usize, out: &mut Buffer<u64>) {
     const PRIME_1: u64 = 11_400_714_785_074_694_791;
     const PRIME_2: u64 = 14_029_467_366_897_019_727;
     const PRIME_5: u64 = 2_870_177_450_012_600_261;
-    dispatch!(level(), _ => {
-        out.fill(PRIME_5);
-        for item in 0..n {
-            for (hash, word) in out.iter_mut().zip(&words[item..]) {
-                *hash = hash.wrapping_add(word.wrapping_mul(PRIME_2)).rotate_left(31).wrapping_mul(PRIME_1);
+    let count = words.len() + 1 - n;
+    let (words, out) = (words.with_slack(), out.stale_with_slack(count));
+    dispatch!(level(), simd => {
+        for at in (0..count).step_by(8) {
+            let mut hash = u64x8::splat(simd, PRIME_5);
+            for item in at..at + n {
+                hash += u64x8::from_slice(simd, &words[item..item + 8]) * PRIME_2;
+                hash = (hash << 31 | hash >> 33) * PRIME_1;
             }
-        }
-        for hash in out.iter_mut() {
-            let sum = hash.wrapping_add(n as u64 ^ PRIME_5 ^ 3_527_539);
-            *hash = if sum == u64::MAX { 1_546_275_796 } else { sum };
+            hash += n as u64 ^ PRIME_5 ^ 3_527_539;
+            hash.simd_eq(u64::MAX).select(u64x8::splat(simd, 1_546_275_796), hash).store_slice(&mut out[at..at + 8]);
         }
     });
 }

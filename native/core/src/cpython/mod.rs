@@ -5,7 +5,7 @@ mod set;
 
 use std::sync::Arc;
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*};
 
 pub use self::hash::HashKey;
 use self::set::Table;
@@ -13,6 +13,7 @@ use crate::buffer::Buffer;
 use crate::index::ngrams::Counted;
 use crate::index::text::Text;
 use crate::index::words::Words;
+use crate::lanes::positions;
 use crate::scores::Undefined;
 use crate::simd::level;
 
@@ -34,7 +35,7 @@ pub struct NgramSet {
     hashed: bool,
     word_hashes: Buffer<u64>,
     ngram_hashes: Buffer<u64>,
-    is_repeat: Buffer<bool>,
+    ranks: Buffer<u32>,
     starts: Buffer<u32>,
     table: Table,
 }
@@ -63,22 +64,17 @@ impl SetOrder {
             }
         };
         if !std::mem::replace(&mut set.hashed, true) {
-            key.hash_words(text, words.spans(), keys, set.word_hashes.stale(keys.len()));
+            key.hash_words(text, words.spans(), keys, &mut set.word_hashes);
         }
-        let count = keys.len() + 1 - n;
-        let hashes = set.ngram_hashes.stale(count);
-        hash::hash_tuples(&set.word_hashes, n, hashes);
-
-        let is_repeat = set.is_repeat.zeroed(count);
+        hash::hash_tuples(&set.word_hashes, n, &mut set.ngram_hashes);
+        let ranks = set.ranks.zeroed(set.ngram_hashes.len());
         for repeat in repeats {
-            is_repeat[repeat.at as usize] = repeat.rank > 1;
+            ranks[repeat.at as usize] = repeat.rank;
         }
-        let (starts, mut distinct) = (set.starts.stale(count), 0);
-        for (start, &is_repeat) in is_repeat.iter().enumerate() {
-            starts[distinct] = start as u32;
-            distinct += usize::from(!is_repeat);
-        }
-        dispatch!(level(), _ => set.table.fill(&mut starts[..distinct], hashes));
+        dispatch!(level(), simd => {
+            positions(simd, &set.ranks, #[inline(always)] |rank| rank.simd_le(1), &mut set.starts);
+            set.table.fill(&mut set.starts, &set.ngram_hashes);
+        });
         Ok(set.table.items().find(|&start| wanted(start)))
     }
 }

@@ -1,6 +1,10 @@
 //! Which items of a sequence are equal: lines, paragraphs or n-grams.
 
+use fearless_simd::{dispatch, prelude::*};
+
 use crate::buffer::Buffer;
+use crate::lanes::positions;
+use crate::simd::level;
 
 /// An item that has an equal.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)]
@@ -19,7 +23,7 @@ pub struct Grouper {
     buckets: Buffer<u32>,
     /// For each item, the one before it in its bucket, plus one.
     earlier: Buffer<u32>,
-    suspects: Buffer<u32>,
+    chosen: Buffer<u32>,
     ranks: Buffer<u32>,
     firsts: Buffer<u32>,
 }
@@ -40,21 +44,17 @@ impl Grouper {
         let count = hashes.len();
         let bits = (count.max(1) * 4).next_power_of_two().ilog2().min(28);
         let buckets = self.buckets.zeroed(1 << bits);
-        let (earlier, suspects) = (self.earlier.stale(count), self.suspects.stale(count));
-        let mut suspect_count = 0;
-        for (item, (&hash, earlier)) in hashes.iter().zip(earlier.iter_mut()).enumerate() {
-            let bucket = &mut buckets[(hash >> (32 - bits)) as usize];
-            let before = std::mem::replace(bucket, item as u32 + 1);
-            *earlier = before;
-            suspects[suspect_count] = item as u32;
-            suspect_count += usize::from(before != 0);
+        for ((item, &hash), earlier) in (1..).zip(hashes).zip(self.earlier.stale(count)) {
+            *earlier = std::mem::replace(&mut buckets[(hash >> (32 - bits)) as usize], item);
         }
-        if suspect_count == 0 {
+        nonzero(&self.earlier, &mut self.chosen);
+        if self.chosen.is_empty() {
             return out.truncate(0);
         }
 
-        let (ranks, firsts) = (self.ranks.zeroed(count), self.firsts.stale(count));
-        for &item in &suspects[..suspect_count] {
+        let (earlier, ranks, firsts) =
+            (&self.earlier[..], self.ranks.zeroed(count), self.firsts.stale(count));
+        for &item in self.chosen.iter() {
             let item = item as usize;
             let mut link = earlier[item] as usize;
             while link != 0 && !(hashes[link - 1] == hashes[item] && equal(link - 1, item)) {
@@ -69,14 +69,16 @@ impl Grouper {
             }
         }
 
-        let repeats = out.stale(count);
-        let mut found = 0;
-        for (at, (&rank, &first)) in ranks.iter().zip(firsts.iter()).enumerate() {
-            repeats[found] = Repeat { at: at as u32, first, rank };
-            found += usize::from(rank != 0);
+        nonzero(&self.ranks, &mut self.chosen);
+        let ranks = &self.ranks[..];
+        for (repeat, &at) in out.stale(self.chosen.len()).iter_mut().zip(self.chosen.iter()) {
+            *repeat = Repeat { at, first: firsts[at as usize], rank: ranks[at as usize] };
         }
-        out.truncate(found);
     }
+}
+
+fn nonzero(values: &Buffer<u32>, out: &mut Buffer<u32>) {
+    dispatch!(level(), simd => positions(simd, values, #[inline(always)] |value| value.simd_ne(0), out));
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A document's lines and paragraphs.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use fearless_simd::dispatch;
 use foldhash::fast::RandomState;
@@ -11,6 +11,10 @@ use super::text::{Text, for_each_position};
 use crate::buffer::{Buffer, Lazy};
 use crate::simd::level;
 use crate::unicode::stripped;
+
+/// Up to this many pieces are told apart by their length and ends, not read whole. Even if all
+/// look alike, comparing them costs little.
+const FEW_PIECES: usize = 256;
 
 /// The pieces between `\n`s that are not blank.
 #[derive(Default)]
@@ -34,7 +38,10 @@ impl Lines {
 
     #[inline(always)]
     fn add(&mut self, text: &Text, line: Span) {
-        let inner = stripped(text.at(line));
+        let inner = match text.at(line) {
+            bytes @ [b'!'..=b'~', .., b'!'..=b'~'] => 0..bytes.len(),
+            bytes => stripped(bytes),
+        };
         if !inner.is_empty() {
             self.whole.spans.push(line);
             self.stripped.push([inner.start, inner.end].map(|at| line[0] + at as u32));
@@ -100,9 +107,13 @@ impl Pieces {
                 }
                 let hashes = self.hashes.stale(spans.len());
                 for (hash, &span) in hashes.iter_mut().zip(spans) {
-                    let mut hasher = self.hasher.build_hasher();
-                    hasher.write(text.at(span));
-                    *hash = hasher.finish() as u32;
+                    *hash = match text.at(span) {
+                        piece @ [first, .., last] if spans.len() <= FEW_PIECES => {
+                            let ends = u32::from(*first) << 16 | u32::from(*last) << 24;
+                            (ends ^ piece.len() as u32).wrapping_mul(0x9E37_79B1)
+                        }
+                        piece => self.hasher.hash_one(piece) as u32,
+                    };
                 }
                 let equal = |a, b| text.at(spans[a]) == text.at(spans[b]);
                 self.grouper.repeats(hashes, equal, &mut self.repeats);

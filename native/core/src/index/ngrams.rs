@@ -11,6 +11,7 @@ use super::text::Text;
 use super::words::Words;
 use crate::buffer::{Buffer, Lazy};
 use crate::cpython::NgramSet;
+use crate::lanes::{LANES, load, store};
 use crate::simd::level;
 
 /// A word in 16 bytes, equal only for equal words of one document.
@@ -20,11 +21,9 @@ use crate::simd::level;
 pub struct Key(pub [u64; 2]);
 
 impl Key {
-    pub const LONGEST: u32 = 15;
-
-    /// The key of a word of up to [`Self::LONGEST`] bytes that `bytes` starts with.
+    /// The key of a word, or `None` for a long one.
     #[inline(always)]
-    pub const fn short(bytes: &[u8; 16], length: u32) -> Self {
+    fn short(padded: &[u8], [start, end]: Span) -> Option<Self> {
         const MASKS: [u128; 16] = {
             let (mut masks, mut length) = ([0; 16], 0);
             while length < 16 {
@@ -33,15 +32,10 @@ impl Key {
             }
             masks
         };
-        let word = u128::from_le_bytes(*bytes) & MASKS[length as usize % 16];
-        Self([word as u64, (word >> 64) as u64 | (length as u64) << 56])
-    }
-
-    /// The key of a word, or `None` for a long one.
-    #[inline(always)]
-    pub fn of(text: &Text, [start, end]: Span) -> Option<Self> {
-        let bytes = text.padded()[start as usize..].first_chunk()?;
-        (end - start <= Self::LONGEST).then(|| Self::short(bytes, end - start))
+        let (start, length) = (start as usize, end - start);
+        let bytes = padded.get(start..start + 16)?.first_chunk()?;
+        let word = u128::from_le_bytes(*bytes) & MASKS.get(length as usize)?;
+        Some(Self([word as u64, (word >> 64) as u64 | u64::from(length) << 56]))
     }
 
     /// The key of a long word that first stands as word number `first`.
@@ -75,9 +69,10 @@ impl Keys {
     fn build(&mut self, text: &Text, spans: &[Span]) {
         self.long_words.clear();
         let (keys, hashes) = (self.keys.stale(spans.len()), self.hashes.stale(spans.len()));
+        let padded = text.padded();
         let seeds = [self.hasher.hash_one(0), self.hasher.hash_one(1)];
         for (word, ((key, hash), &span)) in keys.iter_mut().zip(hashes).zip(spans).enumerate() {
-            let found = Key::of(text, span).unwrap_or_else(|| {
+            let found = Key::short(padded, span).unwrap_or_else(|| {
                 Key::long(first_long(&mut self.long_words, &self.hasher, text, spans, word as u32))
             });
             let product = u128::from(found.0[0] ^ seeds[0]) * u128::from(found.0[1] ^ seeds[1]);
@@ -99,11 +94,6 @@ fn first_long(
     *seen.entry(hash(&word), |other| bytes(other) == bytes(&word), hash).or_insert(word).get()
 }
 
-#[inline(always)]
-fn hash_pair(left: u32, right: u32) -> u32 {
-    (left.wrapping_mul(0x85EB_CA6B).rotate_left(15) ^ right).wrapping_mul(0x9E37_79B1)
-}
-
 /// The repeats for one `n` at a time. Asking for a larger `n` builds on them.
 #[derive(Default)]
 pub struct Ngrams {
@@ -111,8 +101,8 @@ pub struct Ngrams {
     /// The length of the n-grams in `repeats`, or 0.
     n: usize,
     repeats: Buffer<Repeat>,
-    /// The start of an n-gram that may repeat, and the first starts of its two (n-1)-grams.
-    candidates: Buffer<[u32; 3]>,
+    /// For an n-gram that may repeat: the first starts of its two (n-1)-grams, and its own start.
+    candidates: Buffer<(u64, u32)>,
     hashes: Buffer<u32>,
     grouper: Grouper,
     set: NgramSet,
@@ -143,14 +133,16 @@ impl Ngrams {
             self.n = 1;
         } else if self.n == 0 || self.n > n {
             // Most words repeat and most pairs do not, so pairs are the place to start.
-            let pairs = self.hashes.stale(keys.len() - 1);
-            dispatch!(level(), _ => {
-                for (hash, words) in pairs.iter_mut().zip(hashes.windows(2)) {
-                    *hash = hash_pair(words[0], words[1]);
+            let (count, words) = (keys.len() - 1, hashes.with_slack());
+            let pairs = self.hashes.stale_with_slack(count);
+            dispatch!(level(), simd => {
+                for at in (0..count).step_by(LANES) {
+                    let mixed = load(simd, words, at) * 0x85EB_CA6B;
+                    store((mixed >> 15 ^ mixed ^ load(simd, words, at + 1)) * 0x9E37_79B1, pairs, at);
                 }
-                let equal = |a: usize, b: usize| keys[a] == keys[b] && keys[a + 1] == keys[b + 1];
-                self.grouper.repeats(pairs, equal, &mut self.repeats);
             });
+            let equal = |a: usize, b: usize| keys[a] == keys[b] && keys[a + 1] == keys[b + 1];
+            self.grouper.repeats(&self.hashes, equal, &mut self.repeats);
             self.n = 2;
         }
         while self.n < n && !self.repeats.is_empty() {
@@ -165,25 +157,21 @@ impl Ngrams {
 /// and those two tell it from any other.
 fn lengthen(
     repeats: &mut Buffer<Repeat>,
-    candidates: &mut Buffer<[u32; 3]>,
+    candidates: &mut Buffer<(u64, u32)>,
     hashes: &mut Buffer<u32>,
     grouper: &mut Grouper,
 ) {
-    dispatch!(level(), _ => {
-        let (candidates, mut found) = (candidates.stale(repeats.len()), 0);
-        for pair in repeats.windows(2) {
-            candidates[found] = [pair[0].at, pair[0].first, pair[1].first];
-            found += usize::from(pair[0].at + 1 == pair[1].at);
-        }
-        let candidates = &candidates[..found];
-        let hashes = hashes.stale(found);
-        for (hash, &[_, left, right]) in hashes.iter_mut().zip(candidates) {
-            *hash = hash_pair(left, right);
-        }
-        grouper.repeats(hashes, |a, b| candidates[a][1..] == candidates[b][1..], repeats);
-        for repeat in repeats.iter_mut() {
-            repeat.at = candidates[repeat.at as usize][0];
-            repeat.first = candidates[repeat.first as usize][0];
-        }
-    });
+    let (candidates, hashes, mut found) =
+        (candidates.stale(repeats.len()), hashes.stale(repeats.len()), 0);
+    for (left, right) in repeats.iter().zip(&repeats[1..]) {
+        let pair = u64::from(left.first) << 32 | u64::from(right.first);
+        candidates[found] = (pair, left.at);
+        hashes[found] = (pair.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
+        found += usize::from(left.at + 1 == right.at);
+    }
+    grouper.repeats(&hashes[..found], |a, b| candidates[a].0 == candidates[b].0, repeats);
+    for repeat in repeats.iter_mut() {
+        repeat.at = candidates[repeat.at as usize].1;
+        repeat.first = candidates[repeat.first as usize].1;
+    }
 }

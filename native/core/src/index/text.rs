@@ -1,15 +1,15 @@
 //! The document as padded UTF-8, read 64 bytes at a time.
 
-use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64, u32x16};
+use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
 use super::Span;
 use crate::buffer::Buffer;
+use crate::lanes::BLOCK;
 use crate::simd::level;
 use crate::source::Source;
 
-pub const BLOCK: usize = 64;
 /// How far past its end a block can look.
-const LOOKAHEAD: usize = 16;
+pub const LOOKAHEAD: usize = 16;
 /// A vertical tab ends a word, yet is in no class that a score counts. So no scan has a last,
 /// partial block to treat apart.
 const PADDING: [u8; BLOCK + LOOKAHEAD] = [0x0B; _];
@@ -168,34 +168,6 @@ impl<S: Simd> Block<'_, S> {
             mask &= self.ahead(steps).is(byte);
         }
         mask
-    }
-
-    /// Write the positions of the set `bits` to `out`, which has room for a whole block of them.
-    /// Gives their number.
-    #[inline(always)]
-    pub fn list(self, bits: u64, out: &mut [u32]) -> usize {
-        const OFFSETS: [u8; BLOCK] = {
-            let (mut offsets, mut offset) = ([0; BLOCK], 0);
-            while offset < BLOCK {
-                offsets[offset] = offset as u8;
-                offset += 1;
-            }
-            offsets
-        };
-        let count = bits.count_ones() as usize;
-        let out = &mut out[..BLOCK];
-        let start = u32x16::splat(self.simd, self.start as u32);
-        let chosen = mask8x64::from_bitmask(self.simd, bits);
-        let (low, high) = u8x64::load_array(self.simd, OFFSETS).compress(chosen).widen();
-        let (first, second) = low.widen();
-        (first + start).store_slice(&mut out[..16]);
-        (second + start).store_slice(&mut out[16..32]);
-        if count > 32 {
-            let (third, fourth) = high.widen();
-            (third + start).store_slice(&mut out[32..48]);
-            (fourth + start).store_slice(&mut out[48..]);
-        }
-        count
     }
 }
 

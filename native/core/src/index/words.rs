@@ -8,8 +8,9 @@ use fearless_simd_macros::simd;
 use super::Span;
 use super::ngrams::Ngrams;
 use super::sketch::Sketch;
-use super::text::{BLOCK, Block, Text};
+use super::text::{Block, Text};
 use crate::buffer::Buffer;
+use crate::lanes::{BLOCK, list};
 use crate::scores::Undefined;
 use crate::simd::level;
 use crate::unicode::stripped;
@@ -84,6 +85,12 @@ impl Words {
         self.edges.as_chunks().0
     }
 
+    /// The spans as one list of numbers, with slack.
+    #[inline(always)]
+    pub(super) fn edges(&self) -> &[u32] {
+        self.edges.with_slack()
+    }
+
     #[inline(always)]
     pub fn count(&self) -> usize {
         self.spans().len()
@@ -101,7 +108,7 @@ impl Words {
 
     #[simd]
     fn split_on_spaces<S: Simd>(&mut self, simd: S, text: &Text) {
-        let edges = self.edges.stale((text.block_count() + 1) * BLOCK);
+        let edges = self.edges.stale_with_slack(text.block_count() * BLOCK);
         let (mut found, mut space_chars) = (0, 0);
         let (mut after_space, mut spilled) = (1, 0);
         for block in text.blocks(simd) {
@@ -114,7 +121,8 @@ impl Words {
                 spaces |= spilled | leads | leads << 1 | three << 2;
                 spilled = leads >> 63 | three >> 62;
             }
-            found += block.list(spaces ^ (spaces << 1 | after_space), &mut edges[found..]);
+            found +=
+                list(simd, block.start, spaces ^ (spaces << 1 | after_space), &mut edges[found..]);
             after_space = spaces >> 63;
         }
         self.edges.truncate(found);

@@ -28,10 +28,16 @@ pub fn punctuation(document: &mut Document) -> Score {
 pub fn ellipsis(document: &mut Document) -> Score {
     // NeMo lower-cases all of Unicode, but that makes no other character into one of a mark's.
     share_of_lines(document, |line| {
-        ELLIPSIS_MARKS.iter().any(|mark| {
-            let ending = line.len().checked_sub(mark.len()).map(|start| &line[start..]);
-            ending.is_some_and(|ending| ending.eq_ignore_ascii_case(mark.as_bytes()))
-        })
+        let last_two =
+            |bytes: &[u8]| bytes.last_chunk().map_or(0, |two| u16::from_le_bytes(*two) | 0x2020);
+        let may_match = ELLIPSIS_MARKS
+            .iter()
+            .fold(false, |any, mark| any | (last_two(mark.as_bytes()) == last_two(line)));
+        may_match
+            && ELLIPSIS_MARKS.iter().any(|mark| {
+                let ending = line.len().checked_sub(mark.len()).map(|start| &line[start..]);
+                ending.is_some_and(|ending| ending.eq_ignore_ascii_case(mark.as_bytes()))
+            })
     })
 }
 

@@ -1,13 +1,14 @@
 //! Scores over word n-grams, each with a cheap test that it is within a limit.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use memchr::memmem;
 
 use super::{Score, Undefined, share};
 use crate::cpython::SetOrder;
-use crate::index::text::Text;
+use crate::index::text::{LOOKAHEAD, Text, for_each_position};
 use crate::index::words::{Splitter, WordIndex};
 use crate::index::{Document, Span};
+use crate::lanes::{LANES, load};
 use crate::simd::level;
 
 /// The score of a document with fewer than `n` words.
@@ -23,7 +24,32 @@ fn covered(text: &Text, ngram: &[Span]) -> usize {
         phrase.push(b' ');
     }
     phrase.pop();
-    memmem::find_iter(text.bytes(), &phrase).count() * phrase_length(text, ngram)
+    occurrences(text, &phrase) * phrase_length(text, ngram)
+}
+
+/// Python's `text.count(phrase)`.
+fn occurrences(text: &Text, phrase: &[u8]) -> usize {
+    // For a short phrase, setting up `memmem` costs as much as the search. It is kept for long ones,
+    // where it alone takes linear time.
+    if phrase.len() > 4 * LOOKAHEAD {
+        return memmem::find_iter(text.bytes(), phrase).count();
+    }
+    let last = (phrase.len() - 1).min(LOOKAHEAD);
+    let [a, b, c, d] = [0, last / 3, last - last / 3, last].map(|at| (at, phrase[at]));
+    let (mut count, mut searched) = (0, 0);
+    for_each_position!(
+        text,
+        |block| block.is(a.1)
+            & block.ahead(b.0).is(b.1)
+            & block.ahead(c.0).is(c.1)
+            & block.ahead(d.0).is(d.1),
+        |start| if start >= searched
+            && text.bytes().get(start..start + phrase.len()) == Some(phrase)
+        {
+            (count, searched) = (count + 1, start + phrase.len());
+        }
+    );
+    count
 }
 
 #[inline(always)]
@@ -45,7 +71,7 @@ pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOr
     let counted = ngrams.count(text, words, n);
     let top_count = counted.repeats.iter().map(|repeat| repeat.rank).max();
     let tied = counted.repeats.iter().filter(|repeat| Some(repeat.rank) == top_count);
-    let mut tied: Vec<u32> = tied.map(|repeat| repeat.first).collect();
+    let tied: Vec<u32> = tied.map(|repeat| repeat.first).collect();
 
     // The order matters only if the tied n-grams differ in their scores.
     if let [first, ref others @ ..] = tied[..]
@@ -60,9 +86,13 @@ pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOr
         }
     }
     // With no repeat at all, every n-gram is tied.
-    tied.sort_unstable();
-    let is_tied = |start| tied.is_empty() || tied.binary_search(&start).is_ok();
-    let winner = order.find(text, words, counted, is_tied)?.ok_or(Undefined::EmptySequence)?;
+    let mut is_tied = vec![tied.is_empty(); words.count()];
+    for start in tied {
+        is_tied[start as usize] = true;
+    }
+    let winner = order
+        .find(text, words, counted, |start| is_tied[start as usize])?
+        .ok_or(Undefined::EmptySequence)?;
     share(covered(text, ngram(winner)), text.chars())
 }
 
@@ -87,20 +117,30 @@ pub fn top_is_within(
         return Ok(false);
     }
     let (n, spans, allowance) = (n as usize, words.spans(), allowance(text, limit));
-    let gaps = sketch.gap_counts(text, words);
-    let bounds = || {
-        let counts = gaps.iter().zip(&gaps[n - 2..]).map(|(&first, &last)| first.min(last));
-        let lengths = spans.iter().zip(&spans[n - 1..]).map(|(first, last)| last[1] - first[0]);
-        counts.zip(lengths).map(|(count, length)| u64::from(count) * u64::from(length))
-    };
-    if dispatch!(level(), _ => bounds().fold(0, u64::max)) <= allowance as u64 {
-        return Ok(true);
-    }
-    let doubtful = spans.windows(n).zip(bounds()).filter(|&(_, bound)| bound > allowance as u64);
-    let mut doubtful = doubtful.enumerate();
-    Ok(doubtful.all(|(searches, (ngram, _))| {
-        searches < 2 * FEW_SEARCHES && covered(text, ngram) <= allowance
-    }))
+    let (gaps, outlines) = sketch.gap_counts(text, words);
+    let (gaps, lengths) = (gaps.with_slack(), outlines.lengths.with_slack());
+    // The products are rounded, by far less than this leaves over.
+    let (safe, mut searches) = (allowance as f32 * 0.999, 0);
+    dispatch!(level(), simd => {
+        for at in (0..=spans.len() - n).step_by(LANES) {
+            let mut length = u32x16::splat(simd, n as u32 - 1);
+            for word in at..at + n {
+                length += load(simd, lengths, word);
+            }
+            let count = load(simd, gaps, at).min(load(simd, gaps, at + n - 2));
+            let bound = count.to_float::<f32x16<_>>() * length.to_float::<f32x16<_>>();
+            let mut doubtful = bound.simd_gt(safe).to_bitmask();
+            while doubtful != 0 {
+                let start = at + doubtful.trailing_zeros() as usize;
+                searches += 1;
+                if searches > FEW_SEARCHES || covered(text, &spans[start..start + n]) > allowance {
+                    return Ok(false);
+                }
+                doubtful &= doubtful - 1;
+            }
+        }
+        Ok(true)
+    })
 }
 
 pub fn duplicate(document: &mut Document, splitter: &Splitter, n: isize) -> Score {

@@ -1,10 +1,9 @@
 //! Scores over single words.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u64x8};
 
 use super::{ELLIPSIS_MARKS, Score, Undefined, ratio};
 use crate::index::Document;
-use crate::index::ngrams::Key;
 use crate::index::words::{Splitter, WordIndex};
 use crate::simd::level;
 use crate::unicode::{ALPHABETIC, chars, strip};
@@ -41,20 +40,21 @@ pub fn long_word(document: &mut Document, splitter: &Splitter) -> Score {
     (longest > 0).then_some(longest as f64).ok_or(Undefined::EmptySequence)
 }
 
-/// The words that do not start with an ASCII letter, and the number of all words.
+/// The words with no ASCII letter (`or_digit`) at either end, and the number of all words.
 fn unusual_words<'a>(
     document: &'a mut Document,
     splitter: &Splitter,
+    or_digit: bool,
 ) -> Result<(impl Iterator<Item = &'a [u8]> + use<'a>, usize), Undefined> {
     let (text, WordIndex { words, sketch, .. }) = document.words(splitter)?;
     let spans = words.spans();
-    let unusual = sketch.unusual(text, words).iter();
+    let unusual = sketch.without_letter_at_ends(text, words, or_digit).iter();
     Ok((unusual.map(|&word| text.at(spans[word as usize])), spans.len()))
 }
 
 pub fn symbols_to_words(document: &mut Document, splitter: &Splitter) -> Score {
     let (strict, spaced) = (document.strict, matches!(splitter, Splitter::WhiteSpace));
-    let (unusual, count) = unusual_words(document, splitter)?;
+    let (unusual, count) = unusual_words(document, splitter, true)?;
     let mut symbols = 0;
     for word in unusual {
         // jieba gives white space as words, and NeMo divides by their stripped length.
@@ -77,7 +77,7 @@ fn is_mostly_hashes(word: &[u8]) -> bool {
 }
 
 pub fn words_without_alphabets(document: &mut Document, splitter: &Splitter) -> Score {
-    let (unusual, count) = unusual_words(document, splitter)?;
+    let (unusual, count) = unusual_words(document, splitter, false)?;
     let alphabetic = &*ALPHABETIC;
     let without = unusual.filter(|word| !chars(word).any(|point| alphabetic.contains(point)));
     ratio(count - without.count(), count)
@@ -85,25 +85,24 @@ pub fn words_without_alphabets(document: &mut Document, splitter: &Splitter) -> 
 
 /// The number of common words, up to the first word after which it is at least `stop_at`.
 pub fn common_english_words(document: &mut Document, stop_at: f64) -> Score {
-    const KEYS: [Key; 8] = {
-        let (mut keys, mut next) = ([Key([0; 2]); 8], 0);
-        while next < keys.len() {
-            let (word, mut bytes) = (COMMON_WORDS[next].as_bytes(), [0; 16]);
-            bytes.split_at_mut(word.len()).0.copy_from_slice(word);
-            keys[next] = Key::short(&bytes, word.len() as u32);
-            next += 1;
-        }
-        keys
+    // Up to four bytes and the length, as one number.
+    let pack = |bytes: [u8; 4], length: u32| {
+        u64::from(u32::from_le_bytes(bytes) << (32 - 8 * length.min(4))) | u64::from(length) << 32
     };
+    let common = COMMON_WORDS.map(|word| {
+        pack(std::array::from_fn(|at| *word.as_bytes().get(at).unwrap_or(&0)), word.len() as u32)
+    });
     let (text, WordIndex { words, .. }) = document.words(&Splitter::WhiteSpace)?;
-    let mut count = 0_u32;
-    for &span in words.spans() {
-        if let Some(key) = Key::of(text, span) {
-            count += KEYS.iter().map(|&common| u32::from(common == key)).sum::<u32>();
+    let (mut count, stop_at) = (0, if stop_at.is_nan() { u32::MAX } else { stop_at.ceil() as u32 });
+    dispatch!(level(), simd => {
+        let common = u64x8::load_array(simd, common);
+        for &[start, end] in words.spans() {
+            let bytes = *text.padded()[start as usize..].first_chunk().expect("the text is padded");
+            count += u32::from(common.simd_eq(pack(bytes, end - start)).any_true());
+            if count >= stop_at {
+                break;
+            }
         }
-        if f64::from(count) >= stop_at {
-            break;
-        }
-    }
+    });
     Ok(count.into())
 }
