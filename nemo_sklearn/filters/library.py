@@ -1,0 +1,72 @@
+"""The bases of filters whose score comes from another library."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nemo_sklearn._native import Texts, default_threads
+from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.operators import Settings, each_row
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Enough to keep every core busy. A tokenizer needs about a hundred bytes for each character.
+_CHUNK_CHARS = 1 << 20
+
+
+class LibraryFilter(BatchFilter):
+    """A filter that scores in Python, and gets past blank and cut text where NeMo raises."""
+
+    def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
+        score = self.score_document if settings.strict else self._score_leniently
+        return np.array(each_row(score, texts.to_list()), dtype=np.float64)
+
+    def _score_leniently(self, text: str) -> Any:
+        try:
+            return self.score_document(text)
+        except Exception:
+            if not text.strip():
+                return None
+            if not _SURROGATE.search(text):
+                raise
+        return self.score_document(_SURROGATE.sub("\ufffd", text))
+
+
+class TokenizingFilter(LibraryFilter):
+    """A filter whose tokenizer takes many documents at once."""
+
+    @abstractmethod
+    def score_many(self, documents: list[str], threads: int) -> Sequence[float]:
+        """What `score_document` gives for each."""
+
+    def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
+        scores = np.full(len(texts), np.nan)
+        threads = int(settings.threads or default_threads())
+        for chunk in _chunks(texts):
+            rows = list(chunk)
+            try:
+                scores[rows] = self.score_many(list(chunk.values()), threads)
+                continue
+            except Exception:  # A tokenizer does not say which document it refused.
+                mask = np.zeros(len(texts), dtype=bool)
+                mask[rows] = True
+            scores[rows] = super().score_batch(texts.only(mask), settings)[rows]
+        return scores
+
+
+def _chunks(texts: Texts) -> Iterator[dict[int, str]]:
+    """The documents by row, less the nulls, about `_CHUNK_CHARS` at a time."""
+    chunk: dict[int, str] = {}
+    chars = 0
+    for row in range(len(texts)):
+        if (text := texts[row]) is not None:
+            chunk[row] = text
+            chars += len(text)
+        if chars >= _CHUNK_CHARS:
+            yield chunk
+            chunk, chars = {}, 0
+    if chunk:
+        yield chunk
