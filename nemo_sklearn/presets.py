@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from nemo_sklearn import filters as f
 from nemo_sklearn.filters import DocumentFilter
+from nemo_sklearn.filters.tokens import UNSET
 
 _TOP_NGRAM_RATIOS = {2: 0.2, 3: 0.18, 4: 0.16}
 _DUPLICATE_NGRAM_RATIOS = {5: 0.15, 6: 0.14, 7: 0.13, 8: 0.12, 9: 0.11, 10: 0.10}
@@ -45,7 +46,17 @@ def non_english(lang: str = "en") -> list[DocumentFilter]:
     return [each for each in english(lang) if not isinstance(each, _ENGLISH_ONLY)]
 
 
+def code(path_to_tokenizer: str = UNSET) -> list[DocumentFilter]:
+    """The 3 filters of NeMo's pipeline for Python code. The last needs a SentencePiece model."""
+    return [
+        f.PythonCommentToCodeFilter(min_comment_to_code_ratio=0.001),
+        f.NumberOfLinesOfCodeFilter(min_lines=5),
+        f.TokenizerFertilityFilter(path_to_tokenizer, min_char_to_token_ratio=2),
+    ]
+
+
 PRESETS: dict[str, Callable[[], list[DocumentFilter]]] = {
     "english": english,
     "non_english": non_english,
+    "code": code,
 }

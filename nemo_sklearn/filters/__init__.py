@@ -7,6 +7,19 @@ from nemo_sklearn.filters.characters import (
     ParenthesesFilter,
     WhiteSpaceFilter,
 )
+from nemo_sklearn.filters.code import (
+    AlphaFilter,
+    NumberOfLinesOfCodeFilter,
+    PerExtensionFilter,
+    XMLHeaderFilter,
+)
+from nemo_sklearn.filters.code_parsing import (
+    GeneralCommentToCodeFilter,
+    HTMLBoilerplateFilter,
+    PythonCommentToCodeFilter,
+)
+from nemo_sklearn.filters.fasttext import FastTextLangId, FastTextQualityFilter
+from nemo_sklearn.filters.histogram import HistogramFilter
 from nemo_sklearn.filters.lines import BulletsFilter, EllipsisFilter, PunctuationFilter
 from nemo_sklearn.filters.phrases import BoilerPlateStringFilter, SubstringFilter
 from nemo_sklearn.filters.repetition import (
@@ -17,6 +30,7 @@ from nemo_sklearn.filters.repetition import (
     RepeatingDuplicateNGramsFilter,
     RepeatingTopNGramsFilter,
 )
+from nemo_sklearn.filters.tokens import TokenCountFilter, TokenizerFertilityFilter
 from nemo_sklearn.filters.urls import PornographicUrlsFilter, UrlsFilter
 from nemo_sklearn.filters.words import (
     CommonEnglishWordsFilter,
@@ -28,18 +42,27 @@ from nemo_sklearn.filters.words import (
 )
 
 __all__ = [
+    "AlphaFilter",
     "BoilerPlateStringFilter",
     "BulletsFilter",
     "CommonEnglishWordsFilter",
     "DocumentFilter",
     "EllipsisFilter",
+    "FastTextLangId",
+    "FastTextQualityFilter",
+    "GeneralCommentToCodeFilter",
+    "HTMLBoilerplateFilter",
+    "HistogramFilter",
     "LongWordFilter",
     "MeanWordLengthFilter",
     "NonAlphaNumericFilter",
+    "NumberOfLinesOfCodeFilter",
     "NumbersFilter",
     "ParenthesesFilter",
+    "PerExtensionFilter",
     "PornographicUrlsFilter",
     "PunctuationFilter",
+    "PythonCommentToCodeFilter",
     "RepeatedLinesByCharFilter",
     "RepeatedLinesFilter",
     "RepeatedParagraphsByCharFilter",
@@ -48,10 +71,13 @@ __all__ = [
     "RepeatingTopNGramsFilter",
     "SubstringFilter",
     "SymbolsToWordsFilter",
+    "TokenCountFilter",
+    "TokenizerFertilityFilter",
     "UrlsFilter",
     "WhiteSpaceFilter",
     "WordCountFilter",
     "WordsWithoutAlphabetsFilter",
+    "XMLHeaderFilter",
 ]
 """The one list: pipeline files, NeMo's objects, the docs' table and parity all go by it."""
 
