@@ -20,8 +20,10 @@ from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import resolve_steps
 
 PROSE = {
-    "zh": "他在2020-10-13用e-mail告诉我，杭研大厦的绿茶涨了3.5%。\r\n小明穿着T恤学C++…  茶很好，茶很好。",
-    "ja": "昨日は駅前の喫茶店で抹茶を飲みました。\r\n値段は３５０円…… e-mail で知らせます。お茶、お茶。",
+    "zh": "他在2020-10-13用e-mail告诉我，杭研大厦的绿茶涨了3.5%。\r\n"
+    "小明穿着T恤学C++…  茶很好，茶很好。",
+    "ja": "昨日は駅前の喫茶店で抹茶を飲みました。\r\n"
+    "値段は３５０円…… e-mail で知らせます。お茶、お茶。",
 }
 HARD = [
     "",
@@ -92,6 +94,7 @@ def test_words_from_all_over_jiebas_dictionary_split_as_in_nemo():
     # Cut words leave characters for the hidden Markov model.
     words = [line.split()[0][: draw.randint(1, 6)] for line in draw.sample(lines, 12_000)]
     texts = ["".join(words[start : start + 12]) for start in range(0, len(words), 12)]
+    texts += ["，".join(texts[:300]), "".join(texts[:300])]
     assert_agree([filters.WordCountFilter(lang="zh")], texts)
     assert_agree([filters.RepeatingTopNGramsFilter(lang="zh")], texts)
 

@@ -1,4 +1,4 @@
-//! jieba's dictionary as a trie, and the likeliest way to spell a run with its words.
+//! jieba's dictionary, as a trie.
 
 use hashbrown::HashMap;
 use memchr::memchr_iter;
@@ -8,6 +8,11 @@ const ROOTS: usize = 1 << 16;
 /// The others are in a hash table, by parent and character. jieba's dictionary half fills it.
 const SLOT_BITS: u32 = 20;
 const SLOTS: usize = 1 << SLOT_BITS;
+/// The table is too large for the processor's near caches. A Bloom filter of its keys is not.
+const FILTER_WORDS: usize = 1 << 16;
+
+/// The start of some words, as its node's index. That of one character is the character.
+pub(super) type Prefix = u32;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BadDictionary {
@@ -19,13 +24,12 @@ pub enum BadDictionary {
 
 /// A prefix of a word, in eight bytes so that the trie stays in the cache.
 ///
-/// From the top: its parent (21 bits) and its last character (16), which are its key; a bit for
-/// each class of the characters that can follow (11); its place in the weights (16).
+/// From the top: its parent and its last character, which are its key, and its place in the weights.
 #[derive(Clone, Copy, Default, PartialEq, bytemuck::Zeroable)]
 struct Node(u64);
 
 impl Node {
-    const KEY_SHIFT: u32 = 27;
+    const KEY_SHIFT: u32 = 16;
     const VACANT: Self = Self(0);
 
     #[inline(always)]
@@ -33,36 +37,31 @@ impl Node {
         (parent as u64) << 16 | u64::from(last)
     }
 
-    #[inline(always)]
-    fn class(next: u16) -> u64 {
-        1 << (16 + next % 11)
-    }
-
     /// Zero, unless the prefix is a word.
     #[inline(always)]
-    fn weight(self) -> usize {
+    fn place(self) -> usize {
         usize::from(self.0 as u16)
     }
 }
 
-/// The best word to start at some character.
-#[derive(Clone, Copy, Default)]
-pub struct Leg {
-    pub end: usize,
-    /// The log-probability of this word and all after it.
-    weight: f64,
-}
-
 pub struct Dictionary {
     nodes: Vec<Node>,
+    filter: Vec<u64>,
     /// The log-probability for each distinct frequency. The first is for what is not a word.
     weights: Vec<f64>,
+    /// The log-probability of a character that starts no word.
+    pub(super) unknown: f64,
 }
 
 impl Dictionary {
     /// Read jieba's `dict.txt`: a word, its frequency and a tag on each line.
     pub fn parse(text: &str) -> Result<Self, BadDictionary> {
-        let mut this = Self { nodes: bytemuck::zeroed_vec(ROOTS + SLOTS), weights: Vec::new() };
+        let mut this = Self {
+            nodes: bytemuck::zeroed_vec(ROOTS + SLOTS),
+            filter: vec![0; FILTER_WORDS],
+            weights: Vec::new(),
+            unknown: 0.0,
+        };
         let mut places: HashMap<u32, u16> = HashMap::from([(0, 0)]);
         let mut frequencies = vec![0];
         let (mut total, mut vacant) = (0_u64, SLOTS * 3 / 4);
@@ -83,8 +82,9 @@ impl Dictionary {
             });
             this.insert(&word, place, &mut vacant)?;
         }
-        let weight = |frequency: u32| f64::from(frequency.max(1)).ln() - (total as f64).ln();
+        let weight = |frequency: u32| f64::from(frequency).ln() - (total as f64).ln();
         this.weights = frequencies.into_iter().map(weight).collect();
+        this.unknown = weight(1);
         Ok(this)
     }
 
@@ -96,69 +96,81 @@ impl Dictionary {
     ) -> Result<(), BadDictionary> {
         let mut at = usize::from(word[0]);
         for &next in &word[1..] {
-            self.nodes[at].0 |= Node::class(next);
             let key = Node::key(at, next);
             at = self.slot(key);
             if self.nodes[at] == Node::VACANT {
                 *vacant = vacant.checked_sub(1).ok_or(BadDictionary::Size)?;
                 self.nodes[at] = Node(key << Node::KEY_SHIFT);
+                let (word, bits) = Self::fingerprint(key);
+                self.filter[word] |= bits;
             }
         }
         self.nodes[at].0 = self.nodes[at].0 & !0xFFFF | u64::from(place);
         Ok(())
     }
 
+    #[inline(always)]
+    fn hash(key: u64) -> u64 {
+        key.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
+
+    #[inline(always)]
+    fn home(key: u64) -> usize {
+        (Self::hash(key) >> (64 - SLOT_BITS)) as usize
+    }
+
+    /// A word of the filter, and the bits in it that stand for `key`.
+    #[inline(always)]
+    fn fingerprint(key: u64) -> (usize, u64) {
+        let bit = |shift: u32| 1 << (Self::hash(key) >> shift & 63);
+        (Self::home(key) / (SLOTS / FILTER_WORDS), bit(42) | bit(36) | bit(30))
+    }
+
     /// Where the node with this key is, or would go.
     #[inline(always)]
     fn slot(&self, key: u64) -> usize {
-        let mut slot = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize;
+        let mut slot = Self::home(key);
         loop {
             let node = self.nodes[ROOTS + slot];
-            if node.0 >> Node::KEY_SHIFT == key || node == Node::VACANT {
+            if (node.0 >> Node::KEY_SHIFT == key) | (node == Node::VACANT) {
                 return ROOTS + slot;
             }
             slot = (slot + 1) % SLOTS;
         }
     }
 
-    /// A vacant slot has no children and is no word, so it serves for a prefix that leads nowhere.
+    /// False for most characters that continue no word from `prefix`, and never for one that does.
     #[inline(always)]
-    fn child(&self, parent: usize, next: u16) -> Option<usize> {
-        let may_follow = self.nodes[parent].0 & Node::class(next) != 0;
-        may_follow.then(|| self.slot(Node::key(parent, next)))
+    pub(super) fn may_follow(&self, prefix: Prefix, next: u16) -> bool {
+        let (word, bits) = Self::fingerprint(Node::key(prefix as usize, next));
+        self.filter[word] & bits == bits
+    }
+
+    /// `prefix` and one more character. If no word starts so, this is a vacant slot, which is no
+    /// word and has no child.
+    #[inline(always)]
+    pub(super) fn child(&self, prefix: Prefix, next: u16) -> Prefix {
+        self.slot(Node::key(prefix as usize, next)) as Prefix
+    }
+
+    /// Read the memory that [`Self::child`] will need.
+    #[inline(always)]
+    pub(super) fn touch(&self, prefix: Prefix, next: u16) -> u64 {
+        self.nodes[ROOTS + Self::home(Node::key(prefix as usize, next))].0
+    }
+
+    /// The log-probability of `prefix` as a word: minus infinity if it is none.
+    #[inline(always)]
+    pub(super) fn weight(&self, prefix: Prefix) -> f64 {
+        self.weights[self.nodes[prefix as usize].place()]
     }
 
     /// Whether `chars`, which is not empty, is a word.
     #[inline(always)]
-    pub fn has(&self, chars: &[u16]) -> bool {
-        let last = chars[1..].iter().try_fold(chars[0].into(), |at, &next| self.child(at, next));
-        last.is_some_and(|at| self.nodes[at].weight() != 0)
-    }
-
-    /// Fill `route` with the best word at each character, working back from the last.
-    #[inline(always)]
-    pub fn route(&self, chars: &[u16], route: &mut Vec<Leg>) {
-        route.clear();
-        route.resize(chars.len() + 1, Leg::default());
-        for start in (0..chars.len()).rev() {
-            let mut best = Leg { end: start + 1, weight: f64::NEG_INFINITY };
-            let (mut prefix, mut end) = (Some(usize::from(chars[start])), start + 1);
-            while let Some(at) = prefix {
-                let place = self.nodes[at].weight();
-                let weight = self.weights[place] + route[end].weight;
-                // Of equally likely words, jieba takes the longest.
-                if place != 0 && weight >= best.weight {
-                    best = Leg { end, weight };
-                }
-                prefix = chars.get(end).and_then(|&next| self.child(at, next));
-                end += 1;
-            }
-            // An unknown character stands alone only where no word starts with it.
-            if best.weight == f64::NEG_INFINITY {
-                best.weight = self.weights[0] + route[start + 1].weight;
-            }
-            route[start] = best;
-        }
+    pub(super) fn has(&self, chars: &[u16]) -> bool {
+        let step = |at, &next| self.may_follow(at, next).then(|| self.child(at, next));
+        let whole = chars[1..].iter().try_fold(chars[0].into(), step);
+        whole.is_some_and(|at| self.weight(at).is_finite())
     }
 }
 

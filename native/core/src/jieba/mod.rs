@@ -6,11 +6,14 @@
 
 mod dictionary;
 mod hmm;
+mod route;
 
+use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
 pub use self::dictionary::{BadDictionary, Dictionary};
 pub use self::hmm::{Hmm, State};
+use self::route::Route;
 use crate::index::Span;
 use crate::index::words::Segment;
 use crate::scores::Undefined;
@@ -18,23 +21,48 @@ use crate::unicode::first_char;
 
 /// The characters that jieba takes for Chinese. Rarer ones are outside it.
 const HAN: RangeInclusive<u16> = 0x4E00..=0x9FD5;
+/// Stands for any character between runs.
+const BREAK: u16 = 0;
+/// Text is cut in passages of about this many characters, so that their working memory is cached.
+const PASSAGE_CHARS: usize = 512;
 
 pub struct Jieba {
     pub dictionary: Dictionary,
     pub hmm: Hmm,
 }
 
-/// The characters of one run, and the memory for cutting it.
+/// Whole runs with the breaks between them, and the memory for cutting them.
 #[derive(Default)]
-struct Run {
+struct Passage {
     chars: Vec<u16>,
     /// Where each character starts in the text, and where the last one ends.
     offsets: Vec<u32>,
-    route: Vec<dictionary::Leg>,
+    route: Route,
     trellis: Vec<u8>,
 }
 
-impl Run {
+thread_local! {
+    static SPARE: Cell<Passage> = Cell::default();
+}
+
+impl Passage {
+    /// Take the next passage of `text`, from the byte `at`. Give the byte at which it ends.
+    fn read(&mut self, text: &[u8], mut at: usize) -> usize {
+        self.chars.clear();
+        self.offsets.clear();
+        while let Some((point, length)) = first_char(&text[at..]) {
+            let unit = in_run(point).unwrap_or(BREAK);
+            self.chars.push(unit);
+            self.offsets.push(at as u32);
+            at += if matches!(text[at..], [b'\r', b'\n', ..]) { 2 } else { length };
+            if self.chars.len() >= PASSAGE_CHARS && unit == BREAK {
+                break;
+            }
+        }
+        self.offsets.push(at as u32);
+        at
+    }
+
     #[inline(always)]
     fn span(&self, chars: Range<usize>) -> Span {
         [self.offsets[chars.start], self.offsets[chars.end]]
@@ -43,63 +71,50 @@ impl Run {
 
 impl Segment for Jieba {
     fn segment(&self, text: &[u8], _strict: bool, words: &mut Vec<Span>) -> Result<(), Undefined> {
-        let mut run = Run::default();
-        let mut at = 0;
-        while let Some((point, length)) = first_char(&text[at..]) {
-            if let Some(unit) = in_run(point) {
-                run.chars.push(unit);
-                run.offsets.push(at as u32);
-                at += length;
-                continue;
-            }
-            self.cut(&mut run, at, words);
-            let end = at + if text[at..].starts_with(b"\r\n") { 2 } else { length };
-            words.push([at as u32, end as u32]);
-            at = end;
+        let (mut passage, mut at) = (SPARE.take(), 0);
+        while at < text.len() {
+            at = passage.read(text, at);
+            self.cut(&mut passage, words);
         }
-        self.cut(&mut run, at, words);
+        // One very long run should not leave its memory with the thread.
+        if passage.chars.capacity() <= 16 * PASSAGE_CHARS {
+            SPARE.set(passage);
+        }
         Ok(())
     }
 }
 
 impl Jieba {
-    /// Push the words of `run`, which ends at the byte `end`, and empty it.
-    fn cut(&self, run: &mut Run, end: usize, words: &mut Vec<Span>) {
-        if run.chars.is_empty() {
-            return;
-        }
-        run.offsets.push(end as u32);
-        self.dictionary.route(&run.chars, &mut run.route);
+    fn cut(&self, passage: &mut Passage, words: &mut Vec<Span>) {
+        passage.route.find(&self.dictionary, &passage.chars);
         let (mut lone, mut start) = (0, 0);
-        while start < run.chars.len() {
-            let end = run.route[start].end;
-            if end - start > 1 {
-                self.join(run, lone..start, words);
-                words.push(run.span(start..end));
+        while start < passage.chars.len() {
+            let end = start + passage.route.word_length(start);
+            if (end - start > 1) | (passage.chars[start] == BREAK) {
+                self.join(passage, lone..start, words);
+                words.push(passage.span(start..end));
                 lone = end;
             }
             start = end;
         }
-        self.join(run, lone..start, words);
-        run.chars.clear();
-        run.offsets.clear();
+        self.join(passage, lone..start, words);
     }
 
     /// Push the words of a stretch in which the dictionary left each character alone.
     #[inline(always)]
-    fn join(&self, run: &mut Run, lone: Range<usize>, words: &mut Vec<Span>) {
+    fn join(&self, passage: &mut Passage, lone: Range<usize>, words: &mut Vec<Span>) {
         // If the stretch is a word, the route has already judged it less likely than its parts.
-        if lone.len() <= 1 || self.dictionary.has(&run.chars[lone.clone()]) {
-            return lone.for_each(|at| words.push(run.span(at..at + 1)));
+        if lone.len() <= 1 || self.dictionary.has(&passage.chars[lone.clone()]) {
+            return lone.for_each(|at| words.push(passage.span(at..at + 1)));
         }
         let mut start = lone.start;
-        for alike in run.chars[lone].chunk_by(|a, b| HAN.contains(a) == HAN.contains(b)) {
+        for alike in passage.chars[lone].chunk_by(|a, b| HAN.contains(a) == HAN.contains(b)) {
             let push = |length| {
-                words.push([run.offsets[start], run.offsets[start + length]]);
+                words.push([passage.offsets[start], passage.offsets[start + length]]);
                 start += length;
             };
             if HAN.contains(&alike[0]) {
-                self.hmm.cut(alike, &mut run.trellis, push);
+                self.hmm.cut(alike, &mut passage.trellis, push);
             } else {
                 cut_ascii(alike, push);
             }
@@ -109,14 +124,9 @@ impl Jieba {
 
 #[inline(always)]
 fn in_run(point: u32) -> Option<u16> {
+    let is_ascii_part = |byte: u8| byte.is_ascii_alphanumeric() || b"+#&._%-".contains(&byte);
     let unit = u16::try_from(point).ok()?;
-    let is_mark = || b"+#&._%-".map(u16::from).contains(&unit);
-    (HAN.contains(&unit) || is_alphanumeric(unit) || is_mark()).then_some(unit)
-}
-
-#[inline(always)]
-fn is_alphanumeric(unit: u16) -> bool {
-    u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_alphanumeric())
+    (HAN.contains(&unit) || u8::try_from(unit).is_ok_and(is_ascii_part)).then_some(unit)
 }
 
 /// Give the length of each match of `[a-zA-Z0-9]+(\.\d+)?%?`, and of the marks between matches.
