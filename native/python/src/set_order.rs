@@ -33,17 +33,17 @@ impl SetOrder {
     }
 
     fn of_ngrams(&self, words: Vec<String>, n: usize) -> PyResult<Vec<u32>> {
-        let (joined, mut index, mut order) = (words.join(" "), Index::reused(), Vec::new());
+        let (joined, mut index) = (words.join(" "), Index::reused());
         let mut document = index.open(Source::Utf8(joined.as_bytes()), true);
         let (text, WordIndex { words, ngrams, .. }) =
             document.words(&Splitter::WhiteSpace).map_err(raised)?;
-        if (1..=words.count()).contains(&n) {
-            let note = |start| {
-                order.push(start);
-                false
-            };
-            self.0.find(text, words, ngrams.count(text, words, n), note).map_err(raised)?;
+        if !(1..=words.count()).contains(&n) {
+            return Ok(Vec::new());
         }
-        Ok(order)
+        Ok(self
+            .0
+            .arrange(text, words, ngrams.count(text, words, n), u32::MAX)
+            .map_err(raised)?
+            .to_vec())
     }
 }

@@ -1,11 +1,13 @@
 //! `hash(str)` and `hash(tuple)`: Python/pyhash.c and Objects/tupleobject.c.
 
-use fearless_simd::{dispatch, prelude::*, u64x8};
+use fearless_simd::{dispatch, mask16x32, prelude::*, u8x64, u64x8};
+use fearless_simd_macros::simd;
 
 use crate::buffer::Buffer;
 use crate::index::Span;
 use crate::index::ngrams::Key;
 use crate::index::text::Text;
+use crate::lanes::BLOCK;
 use crate::simd::level;
 use crate::unicode::chars;
 
@@ -53,35 +55,93 @@ impl Sip {
     }
 }
 
-impl HashKey {
-    pub(super) fn hash_words(
-        self,
+/// The hash of a string that is shorter than `N` blocks: its bytes, zeros, and last its length.
+///
+/// It has no branch, so that the compiler can hash a string in each lane.
+#[inline(always)]
+fn hash_short<const N: usize>(mut state: Sip, blocks: [u64; N]) -> u64 {
+    let (length, mut last) = (blocks[N - 1] >> 56, blocks[0]);
+    for block in 1..N {
+        let pick = |whole, part| if length >= 8 * block as u64 { whole } else { part };
+        let ([a, b, c, d], [e, f, g, h]) = (state.absorb(blocks[block - 1]).0, state.0);
+        state = Sip([pick(a, e), pick(b, f), pick(c, g), pick(d, h)]);
+        last = pick(blocks[block], last);
+    }
+    state.finish(last | length << 56)
+}
+
+/// The hash of each word of a document.
+#[derive(Default)]
+pub(super) struct WordHashes {
+    pub hashes: Buffer<u64>,
+    /// The words that are not short and ASCII, yet fit four blocks: their numbers, their blocks
+    /// and their hashes.
+    others: Vec<u32>,
+    blocks: Vec<[u64; 4]>,
+    other_hashes: Buffer<u64>,
+}
+
+impl WordHashes {
+    #[simd]
+    pub fn compute<S: Simd>(
+        &mut self,
+        simd: S,
+        key: HashKey,
         text: &Text,
         spans: &[Span],
         keys: &[Key],
-        out: &mut Buffer<u64>,
     ) {
-        let out = out.stale(keys.len());
-        let start = Sip::new(self);
-        dispatch!(level(), _ => {
-            for (hash, &Key([low, high])) in out.iter_mut().zip(keys) {
-                let has_block = high >> 56 >= 8;
-                let pick = |long, short| if has_block { long } else { short };
-                let ([a, b, c, d], [e, f, g, h]) = (start.absorb(low).0, start.0);
-                let state = Sip([pick(a, e), pick(b, f), pick(c, g), pick(d, h)]);
-                *hash = state.finish(pick(high, low | high));
-            }
-        });
+        let (start, hashes) = (Sip::new(key), self.hashes.stale(keys.len()));
+        for (hash, key) in hashes.iter_mut().zip(keys) {
+            *hash = hash_short(start, key.0);
+        }
         // That was right only for the keys that hold a word as CPython stores it.
+        self.others.clear();
+        self.blocks.clear();
         for (word, key) in keys.iter().enumerate() {
-            if !key.is_short_ascii() {
-                out[word] = match key.first_long() {
-                    Some(first) if first < word => out[first],
-                    _ => hash_string(start, text.at(spans[word])),
-                };
+            if key.is_short_ascii() {
+                continue;
+            }
+            match stored_form(simd, text, spans[word]) {
+                Some(blocks) => {
+                    self.others.push(word as u32);
+                    self.blocks.push(blocks);
+                }
+                None => hashes[word] = hash_string(start, text.at(spans[word])),
             }
         }
+        let other_hashes = self.other_hashes.stale(self.blocks.len());
+        for (hash, &blocks) in other_hashes.iter_mut().zip(&self.blocks) {
+            *hash = hash_short(start, blocks);
+        }
+        for (&word, &hash) in self.others.iter().zip(other_hashes.iter()) {
+            hashes[word as usize] = hash;
+        }
     }
+}
+
+/// A word as CPython stores it, in the form that [`hash_short`] takes, if it fits.
+#[inline(always)]
+fn stored_form<S: Simd>(simd: S, text: &Text, [start, end]: Span) -> Option<[u64; 4]> {
+    let inside = u32::MAX >> 32_u32.checked_sub(end - start)?;
+    let bytes = &text.padded()[start as usize..][..BLOCK + 2];
+    let first = u8x64::from_slice(simd, &bytes[..BLOCK]).widen().0;
+    let second = u8x64::from_slice(simd, &bytes[1..=BLOCK]).widen().0 & 0x3F;
+    let third = u8x64::from_slice(simd, &bytes[2..]).widen().0 & 0x3F;
+    let (two, three) = ((first & 0x1F) << 6 | second, first << 12 | second << 6 | third);
+    let points = first.simd_lt(0x80).select(first, first.simd_lt(0xE0).select(two, three));
+    let starts = (first & 0xC0).simd_ne(0x80).to_bitmask() & u64::from(inside);
+    let points = points.compress(mask16x32::from_bitmask(simd, starts));
+
+    let is_wide = points.simd_gt(0xFF).any_true();
+    let length = starts.count_ones() << u32::from(is_wide);
+    if length > 31 || first.simd_ge(0xF0).to_bitmask() & starts != 0 {
+        return None;
+    }
+    let stored: u8x64<S> = if is_wide { points.to_bytes() } else { points.narrow(points) };
+    let mut blocks: [u64; 4] = bytemuck::pod_read_unaligned(&stored.as_slice()[..32]);
+    blocks[3] |= u64::from(length) << 56;
+    Some(blocks)
 }
 
 /// CPython hashes a string's buffer, which has the fewest bytes a character that fit them all.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use fearless_simd::{dispatch, prelude::*};
 
 pub use self::hash::HashKey;
+use self::hash::WordHashes;
 use self::set::Table;
 use crate::buffer::Buffer;
 use crate::index::ngrams::Counted;
@@ -31,9 +32,9 @@ pub enum SetOrder {
 /// The memory of a simulated set. One document must keep to one [`SetOrder`].
 #[derive(Default)]
 pub struct NgramSet {
-    /// Whether `word_hashes` are this document's.
+    /// Whether `words` are this document's.
     hashed: bool,
-    word_hashes: Buffer<u64>,
+    words: WordHashes,
     ngram_hashes: Buffer<u64>,
     ranks: Buffer<u32>,
     starts: Buffer<u32>,
@@ -47,34 +48,37 @@ impl NgramSet {
 }
 
 impl SetOrder {
-    /// The first n-gram in the set's order for which `wanted` holds. Each is named by the word at
-    /// which it first starts.
-    pub fn find(
+    /// The distinct n-grams in the set's order, each named by the word at which it first starts.
+    /// Those that first start after `last_needed` may be left out.
+    pub fn arrange<'a>(
         &self,
         text: &Text,
         words: &Words,
-        Counted { n, keys, repeats, set }: Counted,
-        mut wanted: impl FnMut(u32) -> bool,
-    ) -> Result<Option<u32>, Undefined> {
+        Counted { n, keys, repeats, set }: Counted<'a>,
+        last_needed: u32,
+    ) -> Result<&'a [u32], Undefined> {
         let key = match self {
             Self::Simulated(key) => key,
             Self::Real(order) => {
                 let words: Vec<_> = words.spans().iter().map(|&span| text.at(span)).collect();
-                return Ok(order(&words, n)?.into_iter().find(|&start| wanted(start)));
+                let starts = order(&words, n)?;
+                set.starts.stale(starts.len()).copy_from_slice(&starts);
+                return Ok(&set.starts);
             }
         };
         if !std::mem::replace(&mut set.hashed, true) {
-            key.hash_words(text, words.spans(), keys, &mut set.word_hashes);
+            dispatch!(level(), simd => set.words.compute(simd, *key, text, words.spans(), keys));
         }
-        hash::hash_tuples(&set.word_hashes, n, &mut set.ngram_hashes);
+        hash::hash_tuples(&set.words.hashes, n, &mut set.ngram_hashes);
         let ranks = set.ranks.zeroed(set.ngram_hashes.len());
         for repeat in repeats {
             ranks[repeat.at as usize] = repeat.rank;
         }
         dispatch!(level(), simd => {
             positions(simd, &set.ranks, #[inline(always)] |rank| rank.simd_le(1), &mut set.starts);
-            set.table.fill(&mut set.starts, &set.ngram_hashes);
         });
-        Ok(set.table.items().find(|&start| wanted(start)))
+        let needed = set.starts.partition_point(|&start| start <= last_needed);
+        let arranged = set.table.arrange(&mut set.starts, &set.ngram_hashes, needed);
+        Ok(&set.starts[..arranged])
     }
 }

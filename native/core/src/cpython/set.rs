@@ -1,6 +1,10 @@
 //! Where a set puts its items: Objects/setobject.c.
 
+use fearless_simd::{Simd, dispatch};
+
 use crate::buffer::Buffer;
+use crate::lanes::list;
+use crate::simd::level;
 
 const MIN_SIZE: usize = 8;
 /// How many slots after the first a probe tries before it jumps.
@@ -12,63 +16,56 @@ pub struct Table {
     /// A bit a slot.
     taken: Buffer<u64>,
     slots: Buffer<u32>,
+    order: Buffer<u32>,
 }
 
 impl Table {
-    /// Add distinct `items` one by one to an empty set. Each is an index into `hashes`. They are
-    /// left in no useful order.
-    #[inline(always)]
-    pub fn fill(&mut self, items: &mut [u32], hashes: &[u64]) {
-        let mut size = MIN_SIZE;
+    /// Put distinct `items` in the order of a set to which they were added one by one. Each is an
+    /// index into `hashes`. Gives how many it has arranged, which include the first `needed`.
+    pub fn arrange(&mut self, items: &mut [u32], hashes: &[u64], needed: usize) -> usize {
+        let (mut size, mut moved) = (MIN_SIZE, 0);
         loop {
-            // A set grows as soon as it is three fifths full.
+            // A set grows as soon as it is three fifths full, and its items move to the new table
+            // in the old one's order. In the last table, an item has no effect on earlier ones.
             let full = ((size - 1) * 3).div_ceil(5);
-            self.place(size, &items[..full.min(items.len())], hashes);
             if items.len() < full {
-                return;
+                let count = needed.max(moved);
+                dispatch!(level(), simd => self.place(simd, size, &mut items[..count], hashes));
+                return count;
             }
-            // The items move to the new table in the old one's order.
-            let mut moved = 0;
-            for (word, &(mut bits)) in self.taken.iter().enumerate() {
-                while bits != 0 {
-                    items[moved] = self.slots[word * 64 + bits.trailing_zeros() as usize];
-                    moved += 1;
-                    bits &= bits - 1;
-                }
-            }
+            dispatch!(level(), simd => self.place(simd, size, &mut items[..full], hashes));
+            moved = full;
             size = (full * if full > 50_000 { 2 } else { 4 } + 1).next_power_of_two();
         }
     }
 
+    /// Put `items` in the order of a table of `size` slots.
     #[inline(always)]
-    fn place(&mut self, size: usize, items: &[u32], hashes: &[u64]) {
-        let (taken, slots) = (self.taken.zeroed(size.div_ceil(64)), self.slots.stale(size));
+    fn place<S: Simd>(&mut self, simd: S, size: usize, items: &mut [u32], hashes: &[u64]) {
         let mask = size - 1;
-        for &item in items {
+        let taken = &mut self.taken.zeroed(mask / 64 + 1)[..=mask / 64];
+        let slots = &mut self.slots.stale(size)[..=mask];
+        for &item in items.iter() {
             let hash = hashes[item as usize];
             let home = hash as usize & mask;
             // Nearly always, the first probe ends in the word of bits where it starts.
-            let word = &mut taken[home / 64];
+            let word = &mut taken[(hash as usize / 64) & (mask / 64)];
             let steps = (!*word >> (home % 64)).trailing_zeros() as usize;
             let slot = if steps <= reach(home, mask) {
-                *word |= 1 << (home % 64 + steps);
+                *word |= 1 << ((home + steps) % 64);
                 home + steps
             } else {
                 probe(taken, mask, hash)
             };
-            slots[slot] = item;
+            slots[slot & mask] = item;
         }
-    }
-
-    /// The items in the order that Python iterates over them.
-    pub fn items(&self) -> impl Iterator<Item = u32> {
-        self.taken.iter().enumerate().flat_map(move |(word, &(mut bits))| {
-            std::iter::from_fn(move || {
-                let slot = (bits != 0).then(|| word * 64 + bits.trailing_zeros() as usize)?;
-                bits &= bits - 1;
-                Some(self.slots[slot])
-            })
-        })
+        let (order, mut found) = (self.order.stale_with_slack(items.len()), 0);
+        for (word, &bits) in taken.iter().enumerate() {
+            found += list(simd, word * 64, bits, &mut order[found..]);
+        }
+        for (item, &slot) in items.iter_mut().zip(order.iter()) {
+            *item = slots[slot as usize & mask];
+        }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*};
 use foldhash::fast::RandomState;
 
 use super::Span;
 use super::groups::{Grouper, Repeat};
-use super::text::{Text, for_each_position};
+use super::text::Text;
 use crate::buffer::{Buffer, Lazy};
 use crate::simd::level;
 use crate::unicode::stripped;
@@ -24,16 +24,39 @@ pub struct Lines {
     pub stripped: Vec<Span>,
 }
 
+/// Where each `\n` is, and last the end of the text.
+pub fn find_line_ends(text: &Text, ends: &mut Buffer<u32>) {
+    let (room, mut found) = (ends.stale_with_slack(text.bytes().len() + 1), 0);
+    dispatch!(level(), simd => {
+        for block in text.blocks(simd) {
+            let mut bits = block.is(b'\n').to_bitmask();
+            let count = bits.count_ones() as usize;
+            // Writing a few whether or not there are any spares a branch that is hard to predict.
+            for few in room[found..].as_chunks_mut::<4>().0 {
+                for end in few {
+                    *end = block.start as u32 + bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
+                }
+                if bits == 0 {
+                    break;
+                }
+            }
+            found += count;
+        }
+    });
+    room[found] = text.bytes().len() as u32;
+    ends.truncate(found + 1);
+}
+
 impl Lines {
-    pub fn find(&mut self, text: &Text) {
+    pub fn find(&mut self, text: &Text, ends: &[u32]) {
         self.whole.clear();
         self.stripped.clear();
         let mut start = 0;
-        for_each_position!(text, |block| block.is(b'\n'), |end| {
-            self.add(text, [start, end as u32]);
-            start = end as u32 + 1;
-        });
-        self.add(text, [start, text.bytes().len() as u32]);
+        for &end in ends {
+            self.add(text, [start, end]);
+            start = end + 1;
+        }
     }
 
     #[inline(always)]
@@ -54,17 +77,17 @@ impl Lines {
 pub struct Paragraphs(pub Pieces);
 
 impl Paragraphs {
-    pub fn find(&mut self, text: &Text) {
+    pub fn find(&mut self, ends: &[u32]) {
         self.0.clear();
-        let mut start = 0;
-        for_each_position!(text, |block| block.starts(b"\n\n"), |end| {
+        let (mut start, (&text_end, newlines)) = (0, ends.split_last().expect("a text has an end"));
+        for pair in newlines.windows(2) {
             // The second newline of one break does not begin another.
-            if end as u32 >= start {
-                self.0.spans.push([start, end as u32]);
-                start = end as u32 + 2;
+            if (pair[0] + 1 == pair[1]) & (pair[0] >= start) {
+                self.0.spans.push([start, pair[0]]);
+                start = pair[0] + 2;
             }
-        });
-        self.0.spans.push([start, text.bytes().len() as u32]);
+        }
+        self.0.spans.push([start, text_end]);
     }
 }
 

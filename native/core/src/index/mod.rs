@@ -9,10 +9,10 @@ pub mod words;
 
 use std::cell::Cell;
 
-use self::lines::{Lines, Paragraphs};
+use self::lines::{Lines, Paragraphs, find_line_ends};
 use self::text::Text;
 use self::words::{Splitter, WordIndex};
-use crate::buffer::Lazy;
+use crate::buffer::{Buffer, Lazy};
 use crate::scores::Undefined;
 use crate::source::Source;
 
@@ -22,6 +22,7 @@ pub type Span = [u32; 2];
 #[derive(Default)]
 struct Parts {
     text: Lazy<Text>,
+    line_ends: Lazy<Buffer<u32>>,
     lines: Lazy<Lines>,
     paragraphs: Lazy<Paragraphs>,
     /// One for each splitter; the first `splits` are of this document.
@@ -54,6 +55,7 @@ impl Index {
         self.longest = self.longest.max(source.units());
         let parts = self.parts.get_or_insert_default();
         parts.text.forget();
+        parts.line_ends.forget();
         parts.lines.forget();
         parts.paragraphs.forget();
         parts.splits = 0;
@@ -84,12 +86,14 @@ impl Document<'_> {
 
     pub fn lines(&mut self) -> (&Text, &mut Lines) {
         let text = self.parts.text.get(|text| text.load(self.source));
-        (text, self.parts.lines.get(|lines| lines.find(text)))
+        let ends = self.parts.line_ends.get(|ends| find_line_ends(text, ends));
+        (text, self.parts.lines.get(|lines| lines.find(text, ends)))
     }
 
     pub fn paragraphs(&mut self) -> (&Text, &mut Paragraphs) {
         let text = self.parts.text.get(|text| text.load(self.source));
-        (text, self.parts.paragraphs.get(|paragraphs| paragraphs.find(text)))
+        let ends = self.parts.line_ends.get(|ends| find_line_ends(text, ends));
+        (text, self.parts.paragraphs.get(|paragraphs| paragraphs.find(ends)))
     }
 
     pub fn words(&mut self, splitter: &Splitter) -> Result<(&Text, &mut WordIndex), Undefined> {

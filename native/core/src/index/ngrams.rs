@@ -43,12 +43,6 @@ impl Key {
         Self([first.into(), u64::MAX])
     }
 
-    /// The number of the first word with this key, if it is a long one.
-    #[inline(always)]
-    pub fn first_long(self) -> Option<usize> {
-        (self.0[1] == u64::MAX).then_some(self.0[0] as usize)
-    }
-
     /// Whether the key holds the word, and that is ASCII.
     #[inline(always)]
     pub fn is_short_ascii(self) -> bool {

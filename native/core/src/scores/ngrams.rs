@@ -15,6 +15,8 @@ use crate::simd::level;
 const TOO_SHORT: f64 = 1.0;
 /// Searching the text for this many n-grams costs less than putting all of them in order.
 const FEW_SEARCHES: usize = 4;
+/// And for this many, less than also counting them.
+const MANY_SEARCHES: usize = 24;
 
 /// The characters that `text.replace(" ".join(ngram), "")` removes.
 fn covered(text: &Text, ngram: &[Span]) -> usize {
@@ -85,15 +87,19 @@ pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOr
             return share(chars, text.chars());
         }
     }
-    // With no repeat at all, every n-gram is tied.
-    let mut is_tied = vec![tied.is_empty(); words.count()];
-    for start in tied {
-        is_tied[start as usize] = true;
-    }
-    let winner = order
-        .find(text, words, counted, |start| is_tied[start as usize])?
-        .ok_or(Undefined::EmptySequence)?;
-    share(covered(text, ngram(winner)), text.chars())
+    let winner = match tied.iter().max() {
+        // With no repeat at all, every n-gram is tied.
+        None => order.arrange(text, words, counted, u32::MAX)?.first(),
+        Some(&last) => {
+            let mut is_tied = vec![false; last as usize + 1];
+            for &start in &tied {
+                is_tied[start as usize] = true;
+            }
+            let mut starts = order.arrange(text, words, counted, last)?.iter();
+            starts.find(|&&start| is_tied[start.min(last) as usize] & (start <= last))
+        }
+    };
+    share(covered(text, ngram(*winner.ok_or(Undefined::EmptySequence)?)), text.chars())
 }
 
 /// The most characters that are surely no more than the share `limit` of the text.
@@ -123,17 +129,17 @@ pub fn top_is_within(
     let (safe, mut searches) = (allowance as f32 * 0.999, 0);
     dispatch!(level(), simd => {
         for at in (0..=spans.len() - n).step_by(LANES) {
-            let mut length = u32x16::splat(simd, n as u32 - 1);
-            for word in at..at + n {
-                length += load(simd, lengths, word);
+            let (mut count, mut length) = (u32x16::splat(simd, u32::MAX), load(simd, lengths, at));
+            for gap in at..at + n - 1 {
+                count = count.min(load(simd, gaps, gap));
+                length += load(simd, lengths, gap + 1) + 1;
             }
-            let count = load(simd, gaps, at).min(load(simd, gaps, at + n - 2));
             let bound = count.to_float::<f32x16<_>>() * length.to_float::<f32x16<_>>();
             let mut doubtful = bound.simd_gt(safe).to_bitmask();
             while doubtful != 0 {
                 let start = at + doubtful.trailing_zeros() as usize;
                 searches += 1;
-                if searches > FEW_SEARCHES || covered(text, &spans[start..start + n]) > allowance {
+                if searches > MANY_SEARCHES || covered(text, &spans[start..start + n]) > allowance {
                     return Ok(false);
                 }
                 doubtful &= doubtful - 1;
