@@ -1,143 +1,133 @@
 //! The rows of the input matrix that a line names, as fastText's `Dictionary::getLine` lists them.
 
+use std::ops::RangeInclusive;
+
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use hashbrown::HashMap;
 
-use super::LoadError;
+use super::features::{Features, Queue};
+use super::fnv;
 use super::format::Parts;
 use super::line::{LABEL_PREFIX, Line};
-use super::ngrams::{Ngrams, Pending, Queue, RUN, fnv};
+use super::subwords::{Lengths, Subwords};
+use super::vocabulary::{Known, Probe, SHORT, Vocabulary};
 use crate::simd::level;
 
 /// The word that ends a line, also where a document spells it out.
 const END: &[u8] = b"</s>";
-
-/// A word of up to 16 bytes, filled up with NUL, which no word holds.
-type Key = [u64; 2];
-
-/// The key of the first `length` of `bytes`, of which there are at least 16.
-#[inline(always)]
-fn key(bytes: &[u8], length: usize) -> Key {
-    let bytes: u128 = bytemuck::pod_read_unaligned(&bytes[..16]);
-    bytemuck::cast(bytes & u128::MAX >> (8 * (16 - length)))
-}
-
-#[derive(Clone, Copy, Default)]
-struct Known {
-    /// Where its rows are in [`Dictionary::rows`]: its own, then its n-grams'. A label has none.
-    start: u32,
-    count: u32,
-    hash: u32,
-}
+/// The words that are looked up together.
+const RUN: usize = 32;
 
 pub struct Dictionary {
-    short: HashMap<Key, Known>,
-    long: HashMap<Box<[u8]>, Known>,
-    /// `None` if [`END`] is a label.
+    vocabulary: Vocabulary,
+    features: Features,
+    /// The lengths of character n-grams; empty if the model has none.
+    ngram_chars: RangeInclusive<usize>,
+    ngram_words: usize,
     end: Option<Known>,
-    rows: Vec<u32>,
-    ngrams: Ngrams,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    queue: Vec<u32>,
+    subwords: Subwords,
+    word_hashes: Vec<u32>,
+    word_ngrams: Vec<[u32; RUN]>,
 }
 
 impl Dictionary {
-    pub fn new(parts: &Parts) -> Result<Self, LoadError> {
-        let ngrams = Ngrams::new(parts);
-        let mut short = HashMap::with_capacity(parts.words.len() + parts.labels.len());
-        let (mut long, mut rows) = (HashMap::new(), Vec::new());
-        let mut end = Some(Known { hash: fnv(END), ..Known::default() });
-        let mut pending = Pending::default();
-        for (id, entry) in parts.words.iter().chain(&parts.labels).enumerate() {
-            let (word, start) = (entry.text, rows.len());
-            if id < parts.words.len() {
-                rows.push(id as u32);
-                if ngrams.has_subwords() && word != END {
-                    let mut append = |found: &[u32]| rows.extend_from_slice(found);
-                    let mut queue = Queue::new(&mut pending, &mut append);
-                    ngrams.of_characters(&[b"<", word, b">"].concat(), &mut queue);
-                    queue.flush();
-                }
-            }
-            let limit = u32::MAX as usize;
-            if rows.len() > limit {
-                return Err(LoadError::OverLimit("subwords", rows.len(), limit));
-            }
-            let known =
-                Known { start: start as u32, count: (rows.len() - start) as u32, hash: fnv(word) };
-            if word == END {
-                end = (known.count > 0).then_some(known);
-            } else if word.len() <= size_of::<Key>() {
-                let mut padded = [0; size_of::<Key>()];
-                padded[..word.len()].copy_from_slice(word);
-                short.insert(bytemuck::cast(padded), known);
-            } else {
-                long.insert(word.into(), known);
-            }
+    pub fn new(parts: &Parts) -> Self {
+        let vocabulary = Vocabulary::new(parts);
+        Self {
+            end: vocabulary.find(END, vocabulary.probe(&[END, &[0; SHORT]].concat(), END.len())),
+            vocabulary,
+            features: Features::new(parts),
+            ngram_chars: parts.min_chars.max(1)..=parts.max_chars,
+            ngram_words: parts.word_ngrams,
         }
-        rows.extend([0; RUN]);
-        Ok(Self { short, long, end, rows, ngrams })
     }
 
     /// Pass the rows of `line` to `drain`, in order, some at a time.
-    pub fn rows(
-        &self,
-        line: &mut Line,
-        hashes: &mut Vec<u32>,
-        pending: &mut Pending,
-        drain: &mut dyn FnMut(&[u32]),
-    ) {
-        dispatch!(level(), simd => queue_rows(simd, self, line, hashes, pending, drain));
+    pub fn rows(&self, line: &Line, scratch: &mut Scratch, drain: &mut dyn FnMut(&[u32])) {
+        dispatch!(level(), simd => list_rows(simd, self, line, scratch, drain));
+    }
+
+    /// A word's own feature, after noting its hash; `None` for a label, which is passed over.
+    #[inline(always)]
+    fn read_word(&self, word: &[u8], known: Option<Known>, hashes: &mut Vec<u32>) -> Option<u32> {
+        if known.map_or_else(|| word.starts_with(LABEL_PREFIX), |k| k.number >= self.features.words)
+        {
+            return None;
+        }
+        if self.ngram_words > 1 {
+            hashes.push(known.map_or_else(|| fnv::of_word(word), |known| known.fnv));
+        }
+        Some(known.map_or(self.features.none(), |known| known.number))
     }
 
     #[inline(always)]
-    fn queue_known(&self, known: Known, hashes: &mut Vec<u32>, queue: &mut Queue) {
-        queue.extend(&self.rows[known.start as usize..], known.count as usize);
-        if self.ngrams.max_words > 1 {
-            hashes.push(known.hash);
+    fn queue_word_ngrams(&self, hashes: &[u32], table: &mut Vec<[u32; RUN]>, queue: &mut Queue) {
+        // fastText keeps the hashes as `int32_t`, so widening them copies the sign.
+        let widen = |hash: u32| hash as i32 as u64;
+        let Features { words, buckets, .. } = self.features;
+        for (run, firsts) in hashes.chunks(RUN).enumerate() {
+            table.clear();
+            table.resize(self.ngram_words - 1, [self.features.none(); RUN]);
+            for (column, &first) in firsts.iter().enumerate() {
+                let mut hash = widen(first);
+                for (line, &next) in table.iter_mut().zip(&hashes[run * RUN + column + 1..]) {
+                    hash = hash.wrapping_mul(116_049_371).wrapping_add(widen(next));
+                    line[column] = words + (hash % u64::from(buckets)) as u32;
+                }
+            }
+            queue.extend(table, firsts.len());
         }
     }
 }
 
 #[simd]
-fn queue_rows<S: Simd>(
+fn list_rows<S: Simd>(
     simd: S,
     dictionary: &Dictionary,
-    line: &mut Line,
-    hashes: &mut Vec<u32>,
-    pending: &mut Pending,
+    line: &Line,
+    scratch: &mut Scratch,
     drain: &mut dyn FnMut(&[u32]),
 ) {
-    let Dictionary { short, long, end, ngrams, .. } = dictionary;
-    let mut queue = Queue::new(pending, drain);
-    hashes.clear();
+    let Dictionary { vocabulary, features, ngram_chars, end, .. } = dictionary;
+    let Scratch { queue, subwords, word_hashes, word_ngrams } = scratch;
+    let mut queue = Queue::new(features, queue, drain);
+    let lengths = Lengths { chars: ngram_chars, features };
+    word_hashes.clear();
+
     let mut words = line.words();
-    while let Some(span) = words.next(simd) {
-        let word = &words.bytes[span.clone()];
-        let known = match word.len() {
-            ..=16 => short.get(&key(&words.bytes[span.start..], word.len())),
-            _ => long.get(word),
-        };
-        match known {
-            Some(Known { count: 0, .. }) => {}
-            Some(&known) => dictionary.queue_known(known, hashes, &mut queue),
-            None if word == END => break,
-            None if word.starts_with(LABEL_PREFIX) => {}
-            None => {
-                if ngrams.max_words > 1 {
-                    hashes.push(fnv(word));
-                }
-                if ngrams.has_subwords() {
-                    let bracketed = &mut words.bytes[span.start - 1..=span.end];
-                    (bracketed[0], bracketed[span.len() + 1]) = (b'<', b'>');
-                    ngrams.of_characters(bracketed, &mut queue);
-                    (bracketed[0], bracketed[span.len() + 1]) = (b' ', b' ');
-                }
+    let mut run = [(&[][..], 0, Probe::default()); RUN];
+    let mut count = RUN;
+    while count == RUN {
+        count = 0;
+        while count < RUN
+            && let Some((bytes, length)) = words.next(simd)
+            && &bytes[..length] != END
+        {
+            run[count] = (bytes, length, vocabulary.probe(bytes, length));
+            count += 1;
+        }
+        let mut own = [features.none(); RUN];
+        for (&(bytes, length, probe), own) in run[..count].iter().zip(&mut own) {
+            let word = &bytes[..length];
+            match dictionary.read_word(word, vocabulary.find(word, probe), word_hashes) {
+                None => {}
+                Some(feature) if ngram_chars.is_empty() => *own = feature,
+                Some(feature) => subwords.push(feature, bytes, length, &lengths, &mut queue),
             }
         }
+        if ngram_chars.is_empty() {
+            queue.extend(&[own], count);
+        }
     }
-    if let Some(end) = *end {
-        dictionary.queue_known(end, hashes, &mut queue);
+    subwords.finish(&lengths, &mut queue);
+    if let Some(feature) = dictionary.read_word(END, *end, word_hashes) {
+        queue.extend(&[[feature]], 1);
     }
-    ngrams.of_words(hashes, &mut queue);
+    dictionary.queue_word_ngrams(word_hashes, word_ngrams, &mut queue);
     queue.flush();
 }

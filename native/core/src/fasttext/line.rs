@@ -1,7 +1,5 @@
 //! A document as the one line that fastText reads.
 
-use std::ops::Range;
-
 use fearless_simd::{prelude::*, u8x64};
 use memchr::{memchr_iter, memmem};
 
@@ -20,7 +18,7 @@ pub enum Task {
     Quality,
 }
 
-/// UTF-8 with a space before it and over a block of spaces after it.
+/// UTF-8 with at least a block of spaces after it.
 #[derive(Default)]
 pub struct Line(Vec<u8>);
 
@@ -29,7 +27,6 @@ impl Line {
     pub fn load(&mut self, source: Source, task: Task) {
         let bytes = &mut self.0;
         bytes.clear();
-        bytes.push(b' ');
         source.append_utf8(bytes);
         if source.has_surrogate() {
             for at in memchr_iter(0xED, bytes).collect::<Vec<_>>() {
@@ -61,15 +58,14 @@ impl Line {
     }
 
     #[inline(always)]
-    pub(super) fn words(&mut self) -> Words<'_> {
-        Words { bytes: &mut self.0, next_block: 0, edges: 0, in_word: 0 }
+    pub(super) fn words(&self) -> Words<'_> {
+        Words { bytes: &self.0, next_block: 0, edges: 0, in_word: 0 }
     }
 }
 
 /// Finds words, a block of bytes at a time.
 pub struct Words<'a> {
-    /// The line. Each word has a byte before it, and a block after its first byte's block.
-    pub bytes: &'a mut [u8],
+    bytes: &'a [u8],
     next_block: usize,
     /// Where words start or end in the last block, of those not yet given out.
     edges: u64,
@@ -77,10 +73,12 @@ pub struct Words<'a> {
     in_word: u64,
 }
 
-impl Words<'_> {
+impl<'a> Words<'a> {
+    /// The line from the next word on, and that word's length.
     #[inline(always)]
-    pub fn next<S: Simd>(&mut self, simd: S) -> Option<Range<usize>> {
-        Some(self.next_edge(simd)?..self.next_edge(simd)?)
+    pub fn next<S: Simd>(&mut self, simd: S) -> Option<(&'a [u8], usize)> {
+        let (start, end) = (self.next_edge(simd)?, self.next_edge(simd)?);
+        Some((&self.bytes[start..], end - start))
     }
 
     #[inline(always)]

@@ -2,9 +2,10 @@
 
 use std::io;
 
-use fearless_simd::dispatch;
-use memmap2::{Mmap, MmapMut};
+use fearless_simd::{dispatch, f32x16, prelude::*, u8x64};
+use memmap2::Mmap;
 
+use super::memory::{anonymous_map, prefetch};
 use super::quantised::{Codebook, Codes};
 use crate::simd::level;
 
@@ -12,23 +13,13 @@ const _: () = assert!(cfg!(target_endian = "little"), "a model's floats are read
 
 /// A quantised matrix is decoded once if it then takes no more than this.
 const MAX_DECODED_BYTES: usize = 256 << 20;
-/// How many rows ahead of the sum memory is asked for.
-const ROWS_AHEAD: usize = 12;
-const CACHE_LINE: usize = 64;
+/// How far ahead of the sum, in bytes of rows, memory is asked for.
+const BYTES_AHEAD: usize = 3072;
+const LANES: usize = 16;
 
 pub enum Matrix {
     Dense { map: Mmap, offset: usize, dim: usize },
     Quantised { codes: Vec<u8>, norms: Vec<f32>, book: Codebook },
-}
-
-/// Memory that starts on a cache line, as `fill` leaves it.
-pub fn anonymous_map(length: usize, fill: impl FnOnce(&mut [u8])) -> io::Result<Mmap> {
-    let mut map = MmapMut::map_anon(length)?;
-    // Rows are read at random, so huge pages save many a walk of the page table. It is only advice.
-    #[cfg(target_os = "linux")]
-    map.advise(memmap2::Advice::HugePage).ok();
-    fill(&mut map);
-    map.make_read_only()
 }
 
 impl Matrix {
@@ -66,14 +57,14 @@ impl Matrix {
     pub fn add_rows(&self, rows: &[u32], sums: &mut [f32]) {
         match self {
             Self::Dense { map, offset, .. } => {
-                dispatch!(level(), _ => add_dense(&map[*offset..], rows, sums))
+                dispatch!(level(), simd => add_dense(simd, &map[*offset..], rows, sums))
             }
             Self::Quantised { codes, norms, book } => {
                 let parts = book.parts();
                 for (position, &row) in rows.iter().enumerate() {
-                    if let Some(&ahead) = rows.get(position + ROWS_AHEAD) {
+                    if let Some(&ahead) = rows.get(position + 8) {
                         prefetch(codes, ahead as usize * parts, parts);
-                        prefetch(bytemuck::cast_slice(norms), ahead as usize * 4, 1);
+                        prefetch(norms, ahead as usize, 1);
                     }
                     let (codes, norm) =
                         (&codes[row as usize * parts..][..parts], norms[row as usize]);
@@ -86,67 +77,60 @@ impl Matrix {
 
 /// Add strips of columns, each as wide as the registers can hold.
 #[inline(always)]
-fn add_dense(matrix: &[u8], rows: &[u32], sums: &mut [f32]) {
-    let stride = sums.len() * 4;
-    for (strip, sums) in sums.chunks_mut(128).enumerate() {
-        let matrix = &matrix[strip * 128 * 4..];
-        match sums.len() {
-            1 => add_strip::<1, 1>(matrix, stride, rows, sums),
-            2..4 => add_strip::<2, 2>(matrix, stride, rows, sums),
-            4..8 => add_strip::<4, 2>(matrix, stride, rows, sums),
-            8..16 => add_strip::<8, 2>(matrix, stride, rows, sums),
-            16 => add_strip::<16, 1>(matrix, stride, rows, sums),
-            17..=32 => add_strip::<16, 2>(matrix, stride, rows, sums),
-            33..=64 => add_strip::<16, 4>(matrix, stride, rows, sums),
-            _ => add_strip::<16, 8>(matrix, stride, rows, sums),
+fn add_dense<S: Simd>(simd: S, matrix: &[u8], rows: &[u32], sums: &mut [f32]) {
+    let stride = size_of_val(sums);
+    for (strip, sums) in sums.chunks_mut(8 * LANES).enumerate() {
+        let matrix = &matrix[strip * 8 * LANES * 4..];
+        match sums.len().div_ceil(LANES) {
+            1 => add_strip::<S, 1>(simd, matrix, stride, rows, sums),
+            2 => add_strip::<S, 2>(simd, matrix, stride, rows, sums),
+            3 | 4 => add_strip::<S, 4>(simd, matrix, stride, rows, sums),
+            5..=7 => add_strip::<S, 7>(simd, matrix, stride, rows, sums),
+            _ => add_strip::<S, 8>(simd, matrix, stride, rows, sums),
         }
     }
 }
 
-/// Keep `sums` in `VECTORS` registers. The last ones overlap, so none reads past a row's end.
+/// Keep `sums` in `VECTORS` registers. Lanes to spare sum what follows each row, and are dropped.
 #[inline(always)]
-fn add_strip<const LANES: usize, const VECTORS: usize>(
+fn add_strip<S: Simd, const VECTORS: usize>(
+    simd: S,
     matrix: &[u8],
     stride: usize,
     rows: &[u32],
     sums: &mut [f32],
 ) {
-    let width = sums.len();
-    let mut starts = [0; VECTORS];
-    let mut vectors = [[0.0; LANES]; VECTORS];
-    for vector in 0..VECTORS {
-        starts[vector] = (vector * LANES).min(width - LANES);
-        vectors[vector].copy_from_slice(&sums[starts[vector]..][..LANES]);
+    let reach = VECTORS * LANES * 4;
+    let mut lanes = [[0.0; LANES]; VECTORS];
+    lanes.as_flattened_mut()[..sums.len()].copy_from_slice(sums);
+    let mut vectors = [f32x16::splat(simd, 0.0); VECTORS];
+    for (vector, lanes) in vectors.iter_mut().zip(lanes) {
+        *vector = f32x16::load_array(simd, lanes);
+    }
+    // The matrix may end too near the end of its file for a whole vector.
+    let tail_start = matrix.len().saturating_sub(reach);
+    let mut tail = [[0; 2 * LANES * 4]; VECTORS];
+    tail.as_flattened_mut()[..matrix.len() - tail_start].copy_from_slice(&matrix[tail_start..]);
+
+    let distance = BYTES_AHEAD / reach;
+    for &row in rows.iter().take(distance) {
+        prefetch(matrix, row as usize * stride, reach);
     }
     for (position, &row) in rows.iter().enumerate() {
-        // The processor looks far enough ahead by itself when a row is one load.
-        if VECTORS > 1
-            && let Some(&ahead) = rows.get(position + ROWS_AHEAD)
-        {
-            prefetch(matrix, ahead as usize * stride, width * 4);
+        if let Some(&ahead) = rows.get(position + distance) {
+            prefetch(matrix, ahead as usize * stride, reach);
         }
-        let row = &matrix[row as usize * stride..][..width * 4];
-        for vector in 0..VECTORS {
-            let floats = row[starts[vector] * 4..][..LANES * 4].as_chunks().0;
-            for lane in 0..LANES {
-                vectors[vector][lane] += f32::from_le_bytes(floats[lane]);
-            }
+        let start = row as usize * stride;
+        let row = match matrix.get(start..start + reach) {
+            Some(row) => row,
+            None => &tail.as_flattened()[start - tail_start..][..reach],
+        };
+        for (vector, bytes) in vectors.iter_mut().zip(row.as_chunks().0) {
+            *vector += u8x64::load_array(simd, *bytes).bitcast::<f32x16<S>>();
         }
     }
-    for vector in 0..VECTORS {
-        sums[starts[vector]..][..LANES].copy_from_slice(&vectors[vector]);
+    for (lanes, vector) in lanes.iter_mut().zip(vectors) {
+        vector.store_slice(lanes);
     }
-}
-
-/// Ask for `length` bytes of `memory` that are about to be read.
-#[inline(always)]
-#[allow(unused_variables)]
-fn prefetch(memory: &[u8], start: usize, length: usize) {
-    #[cfg(target_arch = "x86_64")]
-    for line in 0..=length.div_ceil(CACHE_LINE) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let address = memory.as_ptr().wrapping_add(start + (line * CACHE_LINE).min(length - 1));
-        // SAFETY: every x86-64 has SSE, and a prefetch is a hint that cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
-    }
+    sums.copy_from_slice(&lanes.as_flattened()[..sums.len()]);
 }

@@ -6,12 +6,16 @@
 
 mod dictionary;
 pub mod draw;
+mod features;
+mod fnv;
 mod format;
 mod line;
 mod loss;
 mod matrix;
-mod ngrams;
+mod memory;
 mod quantised;
+mod subwords;
+mod vocabulary;
 
 use std::fs::File;
 use std::io;
@@ -24,7 +28,6 @@ use self::dictionary::Dictionary;
 pub use self::line::{Line, Task};
 use self::loss::Loss;
 use self::matrix::Matrix;
-use self::ngrams::Pending;
 
 /// Why a file gives no model. The text follows the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -64,8 +67,7 @@ pub struct Prediction {
 /// The memory that one thread reuses from line to line.
 #[derive(Default)]
 pub struct Scratch {
-    pending: Pending,
-    word_hashes: Vec<u32>,
+    dictionary: dictionary::Scratch,
     hidden: Vec<f32>,
     loss: loss::Scratch,
 }
@@ -106,7 +108,7 @@ impl Model {
 
     /// The model that a file with these bytes holds.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
-        let map = matrix::anonymous_map(bytes.len(), |map| map.copy_from_slice(bytes))?;
+        let map = memory::anonymous_map(bytes.len(), |map| map.copy_from_slice(bytes))?;
         Ok(Self::from_map(map)?.0)
     }
 
@@ -114,7 +116,7 @@ impl Model {
     fn from_map(map: Mmap) -> Result<(Self, bool), LoadError> {
         let parts = format::parse(&map)?;
         let labels = parts.labels.iter().map(|label| label.text.to_vec()).collect();
-        let dictionary = Dictionary::new(&parts)?;
+        let dictionary = Dictionary::new(&parts);
         let loss = Loss::new(&parts);
         let dim = parts.dim;
         let (input, in_place) = match &parts.input {
@@ -140,16 +142,12 @@ impl Model {
     }
 
     /// The most probable label of a line.
-    pub fn predict(
-        &self,
-        line: &mut Line,
-        scratch: &mut Scratch,
-    ) -> Result<Prediction, PredictError> {
-        let Scratch { pending, word_hashes, hidden, loss } = scratch;
+    pub fn predict(&self, line: &Line, scratch: &mut Scratch) -> Result<Prediction, PredictError> {
+        let Scratch { dictionary, hidden, loss } = scratch;
         hidden.clear();
         hidden.resize(self.input.dim(), 0.0);
         let mut count = 0;
-        self.dictionary.rows(line, word_hashes, pending, &mut |rows| {
+        self.dictionary.rows(line, dictionary, &mut |rows| {
             count += rows.len();
             self.input.add_rows(rows, hidden);
         });

@@ -1,0 +1,33 @@
+//! Help for tables that are read at random, and are too large for the processor's cache.
+
+use std::io;
+
+use memmap2::{Mmap, MmapMut};
+
+/// Memory that starts on a cache line, as `fill` leaves it.
+pub fn anonymous_map(length: usize, fill: impl FnOnce(&mut [u8])) -> io::Result<Mmap> {
+    let mut map = MmapMut::map_anon(length)?;
+    // Huge pages save many a walk of the page table. It is only advice.
+    #[cfg(target_os = "linux")]
+    map.advise(memmap2::Advice::HugePage).ok();
+    fill(&mut map);
+    map.make_read_only()
+}
+
+/// Ask for `count` of `items`, from `start` on, that are about to be read.
+#[inline(always)]
+#[allow(unused_variables)]
+pub fn prefetch<T>(items: &[T], start: usize, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        const CACHE_LINE: usize = 64;
+        let (first, bytes) =
+            (items.as_ptr().wrapping_add(start).cast::<i8>(), count * size_of::<T>());
+        for line in 0..=bytes.div_ceil(CACHE_LINE) {
+            let address = first.wrapping_add((line * CACHE_LINE).min(bytes - 1));
+            // SAFETY: every x86-64 has SSE, and a prefetch is a hint that cannot fault.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+        }
+    }
+}
