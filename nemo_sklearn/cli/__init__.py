@@ -1,0 +1,39 @@
+"""The ``nemo-sklearn`` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import Final
+
+from nemo_sklearn.cli.arguments import parse
+from nemo_sklearn.cli.commands import COMMANDS
+from nemo_sklearn.cli.display import Display, say
+from nemo_sklearn.corpus.failures import Unfinished, WrongCall
+
+DONE: Final = 0
+UNREAD_INPUT: Final = 1
+WRONG_CALL: Final = 2
+UNFINISHED: Final = 3
+INTERRUPTED: Final = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, by default the process's, and give its exit status."""
+    arguments = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        with Display() as display:
+            summary = COMMANDS[arguments.command](arguments, display)
+    except WrongCall as error:
+        say(str(error))
+        return WRONG_CALL
+    except Unfinished as error:
+        say(f"{error}\nThe job is unfinished. Once that is put right, run the same command again.")
+        return UNFINISHED
+    except KeyboardInterrupt:
+        say("interrupted. The same command does what is left.")
+        return INTERRUPTED
+    except Exception:
+        # Python's own status for this is 1, which here says that the job is done.
+        sys.excepthook(*sys.exc_info())
+        return UNFINISHED
+    display.close_with(summary, arguments.output)
+    return UNREAD_INPUT if any(summary.problems()) else DONE

@@ -1,0 +1,105 @@
+"""From arguments to a job, and its run."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Final
+
+from nemo_sklearn.cli.cascade import configured_actions, scoring
+from nemo_sklearn.cli.display import Display
+from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.forms import Conversion
+from nemo_sklearn.corpus.job import Job
+from nemo_sklearn.corpus.run import run_job
+from nemo_sklearn.corpus.sources import STATE, Search
+from nemo_sklearn.corpus.storage import STDIN, Location
+from nemo_sklearn.corpus.summary import Summary
+from nemo_sklearn.hash_order import hash_key, settle_seed
+from nemo_sklearn.pipelines import Program, read_pipeline
+
+_FIELD_OPTION: Final = "--text-field "
+
+
+def _filter_or_score(arguments: Namespace, display: Display) -> Summary:
+    with _checking():
+        seed = int(settle_seed(arguments.hash_seed))
+        actions = configured_actions(arguments.config, arguments.assignments, arguments.text_field)
+        if scores := arguments.command == "score" or arguments.scores:
+            actions = scoring(actions, reject=arguments.command == "filter")
+        # The command's own threads take a chunk each.
+        program = Program(actions, hash_key(seed), threads=1, score_rejected=scores)
+        out, rejects = _folder(arguments.output), _rejects(arguments)
+        job = Job(program, seed, out, rejects, field_option=_FIELD_OPTION)
+        search = Search(arguments.inputs, job.folders)
+    return _run(job, search, arguments, display, arguments.overwrite)
+
+
+def _pipeline(arguments: Namespace, display: Display) -> Summary:
+    with _checking():
+        seed = int(settle_seed(arguments.hash_seed))
+        file = read_pipeline(arguments.pipeline, arguments.overrides)
+        reader, writer = file.reader, file.writer
+        job = Job(
+            Program(file.actions, hash_key(seed), threads=1),
+            seed,
+            _folder(writer.path, writer.storage_options),
+            _rejects(arguments),
+            file.fields,
+            Conversion(writer.format, writer.compression, writer.extension),
+            "text_field=",
+        )
+        search = Search(
+            reader.paths, job.folders, reader.format, reader.extensions, reader.storage_options
+        )
+        if writer.mode == "error" and job.out.entry() and not (job.out / STATE).entry():
+            raise WrongCall(f"{job.out} is there already, and the writer's mode is 'error'")
+    arguments.output = str(job.out)
+    return _run(job, search, arguments, display, arguments.overwrite or writer.mode == "overwrite")
+
+
+def _report(arguments: Namespace, display: Display) -> Summary:
+    raise WrongCall("report is not available yet")
+
+
+COMMANDS: Final[Mapping[str, Callable[[Namespace, Display], Summary]]] = {
+    "filter": _filter_or_score,
+    "score": _filter_or_score,
+    "report": _report,
+    "run": _pipeline,
+}
+
+
+def _run(
+    job: Job, search: Search, arguments: Namespace, display: Display, overwrite: bool
+) -> Summary:
+    display.list_skipped(search.skipped)
+    try:
+        return run_job(
+            job,
+            search,
+            display,
+            overwrite=overwrite,
+            threads=arguments.threads,
+            ray_address=arguments.ray,
+        )
+    except ModuleNotFoundError as error:
+        raise WrongCall(str(error)) from error
+
+
+def _folder(text: str, options: Mapping[str, object] | None = None) -> Location:
+    if text == STDIN:
+        raise WrongCall("output goes to a folder, not to standard output")
+    return Location.parse(text, options)
+
+
+def _rejects(arguments: Namespace) -> Location | None:
+    return None if arguments.rejects is None else _folder(arguments.rejects)
+
+
+@contextmanager
+def _checking() -> Iterator[None]:
+    """Whatever fails before work starts is a wrong call: a parameter, a model, a store's login."""
+    try:
+        yield
+    except Exception as error:
+        raise WrongCall("\n".join([str(error), *getattr(error, "__notes__", ())])) from error

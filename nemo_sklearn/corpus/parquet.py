@@ -1,0 +1,280 @@
+"""Parquet, read in chunks of rows and written with the schema, metadata and codec that it had."""
+
+import base64
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, Final
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json as pj
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from nemo_sklearn._native import Texts
+from nemo_sklearn.containers import read_texts, take_rows, write_texts
+from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch, Changes, quoted
+from nemo_sklearn.corpus.failures import Damaged, Unreadable, describe
+from nemo_sklearn.corpus.forms import Form
+from nemo_sklearn.corpus.jsonl import compressed
+from nemo_sklearn.corpus.storage import Draft
+
+_ROW_GROUP_BYTES: Final = 32 << 20
+# The footer has the size of a column once encoded, which for repeated text is far too small.
+_MAX_CHUNK_ROWS: Final = 4096
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows of a file, the first of which is number `first`."""
+
+    table: Any
+    first: int = 1
+    options: dict[str, Any] | None = None
+    """What `ParquetWriter` needs in order to write as the file was written."""
+    metadata: dict[bytes, bytes] | None = None
+    """What the footer has and the schema has not."""
+
+    def parse(self, text_fields: Sequence[str]) -> Batch:
+        return _ParquetBatch(self, text_fields)
+
+
+def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
+    """At least one chunk, each with the share of the file that has then been read."""
+    if not file.seekable():
+        raise Unreadable("is a pipe, and Parquet can be read only from a file")
+    try:
+        reader = pq.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
+        schema, footer = reader.schema_arrow, reader.metadata
+    except pa.ArrowException as error:
+        raise Unreadable(f"is not Parquet, or is cut short: {describe(error)}") from error
+    options = _writer_options(footer)
+    known = {b"ARROW:schema", *(schema.metadata or ())}
+    metadata = {key: value for key, value in (footer.metadata or {}).items() if key not in known}
+    yield Rows(schema.empty_table(), 1, options, metadata), 0
+    done = 0
+    try:
+        for number in range(footer.num_row_groups):
+            group = footer.row_group(number)
+            size = math.ceil(group.num_rows * CHUNK_BYTES / max(group.total_byte_size, 1))
+            size = min(max(size, 1), _MAX_CHUNK_ROWS)
+            for batch in reader.iter_batches(size, [number], use_threads=False):
+                rows = Rows(pa.Table.from_batches([batch], schema), done + 1)
+                done += len(batch)
+                yield rows, done / max(footer.num_rows, done, 1)
+    except (pa.ArrowException, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # the storage failed, which may pass
+            raise
+        cause = describe(error).splitlines()[0]
+        raise Damaged(f"is damaged ({cause}); the first {done:,} rows were read") from error
+
+
+def _writer_options(footer: Any) -> dict[str, Any]:
+    leaves = [footer.schema.column(number) for number in range(footer.num_columns)]
+    options: dict[str, Any] = {
+        "use_deprecated_int96_timestamps": any(leaf.physical_type == "INT96" for leaf in leaves),
+        "use_compliant_nested_type": not any(".list.item" in leaf.path for leaf in leaves),
+    }
+    if footer.num_row_groups and leaves:
+        columns = map(footer.row_group(0).column, range(len(leaves)))
+        codec = max(columns, key=lambda column: column.total_uncompressed_size).compression
+        options["compression"] = {"UNCOMPRESSED": "none", "UNKNOWN": "lz4"}.get(codec, codec)
+    return options
+
+
+class _ParquetBatch:
+    def __init__(self, rows: Rows, text_fields: Sequence[str]) -> None:
+        self.faults: dict[int, str] = {}
+        self._rows = rows
+        self._table = rows.table
+        self._texts = {field: self._read_texts(field) for field in text_fields}
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def texts(self, field: str) -> Texts:
+        return self._texts[field]
+
+    def values(self, field: str) -> list[Any]:
+        return list(self._column(field).to_pylist())
+
+    def place(self, row: int) -> int:
+        return self._rows.first + row
+
+    def has(self, field: str) -> bool:
+        return _path(self._table.schema, field) is not None
+
+    def field_sizes(self) -> dict[str, int]:
+        columns = zip(self._table.column_names, self._table.columns, strict=True)
+        return {name: column.nbytes * _is_text(column.type) for name, column in columns}
+
+    def part(self, rows: NDArray[np.bool_], changes: Changes, form: Form) -> Any:
+        table = self._table
+        for field, texts in changes.modified.items():
+            if path := _path(table.schema, field):
+                column = write_texts(self._column(field), texts).cast(self._column(field).type)
+                column = _replaced(table.column(path[0]), path[1:], column)
+                table = table.set_column(path[0], table.field(path[0]), column)
+        for field, values in changes.added.items():
+            if changes.only is None or field in changes.only:
+                if field in table.column_names:
+                    raise Unreadable(
+                        f"already has the field {quoted([field])}, which is not overwritten. "
+                        "Rename the field."
+                    )
+                kind = pa.string() if values.dtype == object else None
+                column = pa.array(values.data, kind, mask=np.ma.getmaskarray(values))
+                table = table.append_column(field, column)
+        if changes.only is not None:
+            table = table.select([name for name in changes.only if name in table.column_names])
+        table = take_rows(table, rows)
+        if form.format == "jsonl":
+            return compressed(_jsonl(table), form)
+        return Rows(table, options=self._rows.options, metadata=self._rows.metadata)
+
+    def _column(self, field: str) -> Any:
+        if (path := _path(self._table.schema, field)) is None:
+            return pa.chunked_array([pa.nulls(len(self), pa.string())])
+        column = self._table.column(path[0])
+        return pc.struct_field(column, path[1:]) if path[1:] else column
+
+    def _read_texts(self, field: str) -> Texts:
+        column = self._column(field)
+        if not _is_text(column.type) and not pa.types.is_null(column.type):
+            raise Unreadable(f"the field {quoted([field])} holds {column.type}, not strings")
+        try:
+            return read_texts(column)
+        except UnicodeDecodeError as error:
+            row = self.place(vars(error).get("row", 0))
+            raise Unreadable(f"row {row}: the field {quoted([field])} is not UTF-8") from error
+
+
+def _is_text(kind: Any) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _path(fields: Any, name: str) -> list[int] | None:
+    """The positions that lead to a field of a schema or struct, as for a JSON record."""
+    if (position := fields.get_field_index(name)) >= 0:
+        return [position]
+    outer, dot, inner = name.partition(".")
+    if dot and (position := fields.get_field_index(outer)) >= 0:
+        kind = fields.field(position).type
+        if pa.types.is_struct(kind) and (rest := _path(kind, inner)):
+            return [position, *rest]
+    return None
+
+
+def _replaced(column: Any, path: Sequence[int], values: Any) -> Any:
+    """`column` with `values` at the end of `path`."""
+    if not path:
+        return values.combine_chunks()
+    struct = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    children = [struct.field(position) for position in range(struct.type.num_fields)]
+    children[path[0]] = _replaced(children[path[0]], path[1:], values)
+    return pa.StructArray.from_arrays(children, fields=list(struct.type), mask=struct.is_null())
+
+
+def _jsonl(table: Any) -> bytes:
+    def plain(value: Any) -> str:
+        if isinstance(value, bytes):
+            return base64.b64encode(value).decode()
+        return str(value.isoformat() if hasattr(value, "isoformat") else value)
+
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=plain).encode
+    return "".join(encode(record) + "\n" for record in table.to_pylist()).encode()
+
+
+class ParquetSink:
+    """A `Sink` of `Rows`. The first of them give the schema and the options."""
+
+    def __init__(self, draft: Draft, form: Form) -> None:
+        self._draft = draft
+        self._options = {"compression": form.compression} if form.compression else {}
+        self._writer: Any = None
+        self._held: list[Any] = []
+        self._size = 0
+
+    def write(self, part: Rows) -> None:
+        if self._writer is None:
+            options = (part.options or {}) | self._options
+            self._writer = pq.ParquetWriter(self._draft, part.table.schema, **options)
+            if part.metadata:
+                self._writer.add_key_value_metadata(part.metadata)
+        if len(part.table):
+            self._held.append(part.table)
+            self._size += part.table.nbytes
+        if self._size >= _ROW_GROUP_BYTES:
+            self._flush()
+
+    def close(self) -> None:
+        self._flush()
+        self._writer.close()
+
+    def discard(self) -> None:
+        if self._writer is not None:
+            writer, self._writer = self._writer, None
+            writer.is_open = False  # or it tries again when it is collected
+            writer.writer.close()
+
+    def _flush(self) -> None:
+        if self._held:
+            self._writer.write_table(pa.concat_tables(self._held))
+        self._held, self._size = [], 0
+
+
+class JsonlToParquet:
+    """A `Sink` of lines. They wait on disk, as the last of them may still change the schema."""
+
+    def __init__(self, draft: Draft, form: Form) -> None:
+        self._sink = ParquetSink(draft, form)
+        self._spool = TemporaryFile()  # noqa: SIM115 (`close` or `discard` closes it)
+        self._sizes: list[int] = []
+
+    def write(self, part: Any) -> None:
+        if len(part):
+            self._sizes.append(self._spool.write(part))
+
+    def close(self) -> None:
+        try:
+            schema = pa.schema([])
+            for table in self._tables(None):
+                own = pa.schema(map(_without_dates, table.schema))
+                schema = pa.unify_schemas([schema, own], promote_options="permissive")
+            self._sink.write(Rows(schema.empty_table()))
+            for table in self._tables(schema):
+                self._sink.write(Rows(table))
+            self._sink.close()
+        except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+            raise Unreadable(f"does not fit one Parquet schema ({error}). Write JSONL.") from error
+        self._spool.close()
+
+    def discard(self) -> None:
+        self._spool.close()
+        self._sink.discard()
+
+    def _tables(self, schema: Any) -> Iterator[Any]:
+        self._spool.seek(0)
+        for size in self._sizes:
+            yield pj.read_json(
+                pa.BufferReader(self._spool.read(size)),
+                pj.ReadOptions(use_threads=False, block_size=size + 1),
+                pj.ParseOptions(explicit_schema=schema),
+            )
+
+
+def _without_dates(field: Any) -> Any:
+    """Arrow takes a string that looks like a date for one. A string stays a string here."""
+    kind = field.type
+    if pa.types.is_timestamp(kind):
+        kind = pa.string()
+    elif pa.types.is_struct(kind):
+        kind = pa.struct(map(_without_dates, kind))
+    elif pa.types.is_list(kind):
+        kind = pa.list_(_without_dates(kind.value_field))
+    return field.with_type(kind)
