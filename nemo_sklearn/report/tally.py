@@ -1,0 +1,136 @@
+"""What one filter does to a corpus."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isfinite
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.plan.run import Evaluation
+from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.report.examples import Example, Picks, excerpt, lots
+from nemo_sklearn.report.histogram import Distribution, Histogram
+
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A number of documents, and the size of their text in UTF-8."""
+
+    documents: int = 0
+    bytes: int = 0
+
+    @classmethod
+    def of(cls, sizes: NDArray[np.int64]) -> Self:
+        """The documents that have these sizes."""
+        return cls(len(sizes), int(sizes.sum()))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.documents + other.documents, self.bytes + other.bytes)
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(self.documents - other.documents, self.bytes - other.bytes)
+
+
+@dataclass
+class Batch:
+    """One batch, and what every filter's tally reads from it."""
+
+    evaluation: Evaluation
+    present: NDArray[np.bool_]
+    sizes: NDArray[np.int64]
+    first_row: int
+
+    @cached_property
+    def rejections(self) -> NDArray[np.intp]:
+        """How many filters reject each row."""
+        counts: NDArray[np.intp] = np.count_nonzero(~self.evaluation.decisions, axis=1)
+        return counts
+
+    @cached_property
+    def lots(self) -> NDArray[np.float64]:
+        return lots(self.first_row + np.arange(len(self.sizes)))
+
+
+class FilterTally:
+    """What one filter does to a corpus. Null documents are not counted.
+
+    Attributes
+    ----------
+    first : Amount
+        What it rejects of the documents that reach it: its step in the funnel.
+    rejects : Amount
+        What it rejects of all documents.
+    alone : Amount
+        What it rejects and no other filter does: what removing it would bring back.
+    unscored : int
+        The documents with no number for a score, such as blank ones.
+    rule : Between or None
+        The scores that pass, inversion included; `None` for a filter with no threshold.
+    exceptions : int
+        The decisions that `rule` does not explain, as when a filter also wants a language.
+    """
+
+    def __init__(self, step: Step) -> None:
+        self.name, self.inverted = step.name, bool(step.invert)
+        self.description = (type(step.operator).__doc__ or "").strip().partition("\n")[0]
+        self.rule = _rule(step)
+        self.first = self.rejects = self.alone = Amount()
+        self.unscored = self.exceptions = 0
+        self._distribution = Distribution()
+        self._nearest = {passes: Picks(_EXAMPLES - 1) for passes in (False, True)}
+        self._drawn = {passes: Picks(_EXAMPLES) for passes in (False, True)}
+
+    def add(self, batch: Batch, column: int) -> None:
+        """Count one batch, in which this filter has `column`."""
+        scores = np.ascontiguousarray(batch.evaluation.scores[:, column])
+        passes = batch.evaluation.decisions[:, column] & batch.present
+        rejects, scored = ~passes & batch.present, ~np.isnan(scores)
+        self.first += Amount.of(batch.sizes[batch.evaluation.rejected_by == column])
+        self.rejects += Amount.of(batch.sizes[rejects])
+        self.alone += Amount.of(batch.sizes[rejects & (batch.rejections == 1)])
+        self.unscored += int(np.count_nonzero(batch.present & ~scored))
+        self._distribution.add(scores[scored], passes[scored])
+
+        def example(row: int) -> Example:
+            others = int(batch.rejections[row]) - int(rejects[row])
+            text = excerpt(batch.evaluation.texts[row] or "")
+            return Example(batch.first_row + row, float(scores[row]), others, text)
+
+        sides = {False: rejects, True: passes}
+        for side, rows in sides.items():
+            self._drawn[side].offer(batch.lots, rows, example)
+        if self.rule:
+            explained = scored & (self.rule.keeps(scores) == passes)
+            self.exceptions += int(np.count_nonzero(scored & ~explained))
+            distances = np.min([abs(scores - limit) for limit in self.thresholds], axis=0)
+            for side, rows in sides.items():
+                self._nearest[side].offer(distances, rows & explained, example)
+
+    @property
+    def thresholds(self) -> list[float]:
+        """The finite ends of `rule`."""
+        return sorted(filter(isfinite, {self.rule.low, self.rule.high})) if self.rule else []
+
+    def histogram(self) -> Histogram | None:
+        """The scores in bins for drawing; `None` if no document has a score."""
+        return self._distribution.histogram(self.rule)
+
+    def examples(self, passes: bool) -> list[Example]:
+        """Documents on one side: those nearest to a threshold, then some drawn at random."""
+        nearest = self._nearest[passes].examples()
+        shown = {example.row for example in nearest}
+        drawn = [each for each in self._drawn[passes].examples() if each.row not in shown]
+        return [*(replace(each, nearest=True) for each in nearest), *drawn][:_EXAMPLES]
+
+
+def _rule(step: Step) -> Between | None:
+    rule = step.operator.rule() if isinstance(step.operator, BatchFilter) else Between()
+    if not (isfinite(rule.low) or isfinite(rule.high)):
+        return None
+    return Between(float(rule.low), float(rule.high), rule.outside != step.invert)
