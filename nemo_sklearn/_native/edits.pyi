@@ -1,7 +1,9 @@
-from collections.abc import Sequence
-from typing import final
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, final
 
 from . import Texts
+
+_X = TypeVar("_X")
 
 @final
 class Edit:
@@ -10,7 +12,7 @@ class Edit:
     @staticmethod
     def boilerplate(at_ends_only: bool) -> Edit: ...
     @staticmethod
-    def label(prefix: str) -> Edit: ...
+    def label(label: str) -> Edit: ...
     @staticmethod
     def lines(lines: Sequence[str]) -> Edit: ...
     @staticmethod
@@ -29,6 +31,26 @@ class Edit:
     @staticmethod
     def urls() -> Edit: ...
     def one(self, text: str, /) -> str: ...
-    def one_valid(self, text: str, threads: int | None, /) -> str:
-        """Likewise, refusing what the functions refuse."""
+    def call(
+        self, x: _X, threads: int | None, otherwise: Callable[[Edit, Any, int | None], Any], /
+    ) -> _X:
+        """What a function gives. A valid `str` or list is done here; all else by `otherwise`."""
     def batch(self, texts: Texts, threads: int | None) -> Texts: ...
+
+@final
+class Screen:
+    """Finds the lines that hold a shape: a run of characters, each from its own class."""
+
+    @staticmethod
+    def of(
+        shapes: Sequence[tuple[Sequence[tuple[Sequence[tuple[int, int]], bool]], bool]],
+    ) -> Screen | None:
+        """`None` if a shape can be printable ASCII with no ``&``, which the search passes over.
+
+        A shape is its classes, and whether it counts only before the first ``<``. A class is
+        ranges of code points, and whether it is negated.
+        """
+    def one(self, text: str, /) -> list[tuple[int, int]]:
+        """The start and end of each run of such lines."""
+    def batch(self, texts: Texts, threads: int | None) -> list[tuple[int, list[tuple[int, int]]]]:
+        """Likewise, with its row, for each document that has any."""

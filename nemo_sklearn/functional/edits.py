@@ -29,13 +29,18 @@ def _edit(kind: type[NativeModifier], *params: Any) -> Edit:
     return kind(*params).edit()
 
 
-def _apply(edit: Edit, x: _X, threads: int | None) -> _X:
-    changed: Any
+_MARKDOWN = _edit(modifiers.MarkdownRemover)
+_NEWLINES = _edit(modifiers.NewlineNormalizer)
+_QUOTATION = _edit(modifiers.QuotationRemover)
+_URLS = _edit(modifiers.UrlRemover)
+
+
+def _in_general(edit: Edit, x: Any, threads: int | None) -> Any:
+    """The way of any container, and of any input that is to be refused."""
     if isinstance(x, str):
-        changed = edit.one_valid(x, threads)
-    else:
-        changed = write_texts(x, edit.batch(valid_texts(x), threads))
-    return changed  # type: ignore[no-any-return]
+        x.encode()  # Raises for a lone surrogate.
+        return edit.one(x)
+    return write_texts(x, edit.batch(valid_texts(x), threads))
 
 
 def remove_boilerplate_strings(
@@ -43,22 +48,22 @@ def remove_boilerplate_strings(
 ) -> _X:
     """Drop policy paragraphs from the top or bottom, as `BoilerPlateStringModifier` does."""
     edit = _edit(modifiers.BoilerPlateStringModifier, remove_if_at_top_or_bottom)
-    return _apply(edit, x, threads)
+    return edit.call(x, threads, _in_general)
 
 
 def remove_markdown(x: _X, /, *, threads: int | None = None) -> _X:
     """Remove Markdown emphasis and links, as `MarkdownRemover` does."""
-    return _apply(_edit(modifiers.MarkdownRemover), x, threads)
+    return _MARKDOWN.call(x, threads, _in_general)
 
 
 def normalize_newlines(x: _X, /, *, threads: int | None = None) -> _X:
     """Shorten runs of newlines to two, as `NewlineNormalizer` does."""
-    return _apply(_edit(modifiers.NewlineNormalizer), x, threads)
+    return _NEWLINES.call(x, threads, _in_general)
 
 
 def remove_quotation(x: _X, /, *, threads: int | None = None) -> _X:
     """Remove the quotes around a quoted document, as `QuotationRemover` does."""
-    return _apply(_edit(modifiers.QuotationRemover), x, threads)
+    return _QUOTATION.call(x, threads, _in_general)
 
 
 def remove_urls(x: _X, /, *, threads: int | None = None) -> _X:
@@ -69,7 +74,7 @@ def remove_urls(x: _X, /, *, threads: int | None = None) -> _X:
     >>> remove_urls(("See https://example.com", "No link"))
     ('See ', 'No link')
     """
-    return _apply(_edit(modifiers.UrlRemover), x, threads)
+    return _URLS.call(x, threads, _in_general)
 
 
 def remove_lines(x: _X, /, patterns: Collection[str], *, threads: int | None = None) -> _X:
@@ -79,7 +84,7 @@ def remove_lines(x: _X, /, patterns: Collection[str], *, threads: int | None = N
         edit = _edit(modifiers.LineRemover, key)
     except TypeError:  # It cannot be a key of the cache.
         edit = modifiers.LineRemover(patterns).edit()
-    return _apply(edit, x, threads)
+    return edit.call(x, threads, _in_general)
 
 
 def slice_text(
@@ -95,9 +100,9 @@ def slice_text(
 ) -> _X:
     """Keep the text between two indices or marker strings, as `Slicer` does."""
     edit = _edit(modifiers.Slicer, left, right, include_left, include_right, strip)
-    return _apply(edit, x, threads)
+    return edit.call(x, threads, _in_general)
 
 
 def fasttext_label(x: _X, /, label: object, *, threads: int | None = None) -> _X:
     """Make each document a line with `label` in front, as `FastTextLabelModifier` does."""
-    return _apply(_edit(modifiers.FastTextLabelModifier, f"{label}"), x, threads)
+    return _edit(modifiers.FastTextLabelModifier, f"{label}").call(x, threads, _in_general)

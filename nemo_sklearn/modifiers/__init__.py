@@ -5,6 +5,7 @@ from nemo_sklearn.modifiers.fasttext import FastTextLabelModifier
 from nemo_sklearn.modifiers.lines import BoilerPlateStringModifier, LineRemover, NewlineNormalizer
 from nemo_sklearn.modifiers.markup import MarkdownRemover, UrlRemover
 from nemo_sklearn.modifiers.slices import QuotationRemover, Slicer
+from nemo_sklearn.modifiers.unicode import UnicodeReformatter
 
 __all__ = [
     "BoilerPlateStringModifier",
@@ -15,6 +16,7 @@ __all__ = [
     "NewlineNormalizer",
     "QuotationRemover",
     "Slicer",
+    "UnicodeReformatter",
     "UrlRemover",
 ]
 """The one list: pipeline files, NeMo's objects, the docs' table and parity all go by it."""

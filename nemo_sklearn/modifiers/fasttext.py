@@ -28,4 +28,4 @@ class FastTextLabelModifier(NativeModifier):
     name = "fasttext_label"
 
     def edit(self) -> Edit:
-        return Edit.label(f"{self.label} ")
+        return Edit.label(f"{self.label}")

@@ -3,6 +3,8 @@
 import pickle
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 from nemo_curator.stages.text.modifiers import string as nemo
 from nemo_curator.stages.text.modifiers.fasttext import FastTextLabelModifier as NemoLabel
 
-from nemo_sklearn import functional, modifiers
+from nemo_sklearn import InputError, functional, modifiers
 from nemo_sklearn._native import Texts
 from nemo_sklearn.operators import Settings
 
@@ -100,3 +102,36 @@ def test_patterns_that_are_no_lines_raise_as_in_nemo(patterns):
     for remover in (nemo.LineRemover(patterns), modifiers.LineRemover(patterns)):
         with pytest.raises(TypeError):
             remover.modify_document("a")
+
+
+def test_a_label_leaves_the_strings_that_it_is_made_from_alone():
+    texts = ["", "\n", "a\nb"]
+    assert functional.fasttext_label(texts, "\n") == ["\n ", "\n  ", "\n a b"]
+    assert [ord(c) for c in "".join(texts)] == [10, 97, 10, 98]
+
+
+@pytest.mark.parametrize("function", [functional.remove_quotation, functional.remove_urls])
+class TestFunctions:
+    @pytest.mark.parametrize("container", [list, tuple, np.array, pd.Series, pl.Series, pa.array])
+    def test_a_batch_comes_back_in_its_kind_of_container(self, function, container):
+        texts = ['"é www.a.b "', "plain"]
+        batch = container(texts)
+        changed = function(batch)
+        assert type(changed) is type(batch)
+        assert [str(text) for text in changed] == [function(texts[0]), "plain"]
+        assert [str(text) for text in batch] == texts
+
+    @pytest.mark.parametrize(
+        ("item", "error"), [(None, InputError), (b"a", InputError), ("\ud83d", UnicodeEncodeError)]
+    )
+    def test_what_is_not_valid_text_is_refused_with_its_row(self, function, item, error):
+        with pytest.raises(error):
+            function(item)
+        with pytest.raises(error) as raised:
+            function(["a", item])
+        assert raised.value.row == 1
+
+    @pytest.mark.parametrize("x", ["a", ["a"], ("a",)])
+    def test_no_threads_is_an_error(self, function, x):
+        with pytest.raises(ValueError, match="threads"):
+            function(x, threads=0)

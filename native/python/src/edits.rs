@@ -1,17 +1,32 @@
 //! `nemo_sklearn._native.edits`: the modifiers.
 
-use nemo_sklearn_core::edits::{self, Bound as End, Literal, Patterns, Slice};
+mod new_strings;
+
+use nemo_sklearn_core::edits::screen::{self, Class, Shape};
+use nemo_sklearn_core::edits::{self, Bound as End, Change, Literal, Patterns, Slice};
 use nemo_sklearn_core::source::Source;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyList, PyString};
 
 use crate::errors::InputError;
 use crate::strings;
 use crate::texts::{Texts, thread_limit};
 
+const ROWS_BETWEEN_SIGNALS: usize = 1024;
+
 /// A native modifier, with its parameters.
 #[pyclass(frozen, module = "nemo_sklearn._native.edits")]
-struct Edit(edits::Edit);
+struct Edit {
+    edit: edits::Edit,
+    /// The text of the prefix in a [`Change::Line`].
+    prefix: Option<Py<PyString>>,
+}
+
+impl From<edits::Edit> for Edit {
+    fn from(edit: edits::Edit) -> Self {
+        Self { edit, prefix: None }
+    }
+}
 
 fn literal(text: &Bound<'_, PyString>) -> PyResult<Literal> {
     strings::utf8(text).map(Literal::new)
@@ -31,17 +46,55 @@ fn as_text<'a, 'py>(item: &'a Bound<'py, PyAny>) -> PyResult<&'a Bound<'py, PySt
 }
 
 impl Edit {
-    /// The edit of `text`, whose buffer is `source`.
+    /// `text` after the edit, or `None` if it stays as it is. `source` is its buffer.
     #[inline]
-    fn edited<'py>(
+    fn changed<'py>(
         &self,
         text: &Bound<'py, PyString>,
         source: Source<'_>,
-    ) -> PyResult<Bound<'py, PyString>> {
-        match self.0.apply(source) {
-            Some(change) => strings::string(text.py(), change.text(source)),
-            None => Ok(text.clone()),
+    ) -> PyResult<Option<Bound<'py, PyString>>> {
+        // A string is only read as UTF-8 if it is ASCII. As Latin-1, its units are its characters.
+        let source = if let Source::Utf8(ascii) = source { Source::Latin1(ascii) } else { source };
+        let Some(change) = self.edit.apply(source) else { return Ok(None) };
+        Ok(Some(match (change, &self.prefix) {
+            (Change::Part(range), _) => new_strings::part(text, range)?,
+            (Change::Line(_), Some(prefix)) => new_strings::line(prefix.bind(text.py()), text)?,
+            (change, _) => strings::string(text.py(), change.into_owned(source).source())?,
+        }))
+    }
+
+    /// Whether finding the change costs little beside copying the text. Then it is quicker to
+    /// make each new string at once, under the GIL, than to have other threads make a copy first.
+    fn is_light(&self) -> bool {
+        use edits::Edit::{Label, Lines, Quotation, Slice};
+        matches!(self.edit, Label { .. } | Lines(_) | Quotation | Slice(_))
+    }
+
+    /// The edit of a document that a function accepts; `None` for anything else.
+    #[inline]
+    fn of_valid<'py>(&self, item: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyString>>> {
+        let Ok(text) = item.cast::<PyString>() else { return Ok(None) };
+        match strings::source(text) {
+            Ok(source) if !source.has_surrogate() => {
+                Ok(Some(self.changed(text, source)?.unwrap_or_else(|| text.clone())))
+            }
+            _ => Ok(None),
         }
+    }
+
+    fn of_valid_list<'py>(
+        &self,
+        items: &Bound<'py, PyList>,
+    ) -> PyResult<Option<Bound<'py, PyList>>> {
+        let edited = PyList::empty(items.py());
+        for (row, item) in items.iter().enumerate() {
+            if row % ROWS_BETWEEN_SIGNALS == 0 {
+                items.py().check_signals()?;
+            }
+            let Some(text) = self.of_valid(&item)? else { return Ok(None) };
+            edited.append(text)?;
+        }
+        Ok(Some(edited))
     }
 }
 
@@ -49,38 +102,40 @@ impl Edit {
 impl Edit {
     #[staticmethod]
     fn boilerplate(at_ends_only: bool) -> Self {
-        Self(edits::Edit::Boilerplate { at_ends_only })
+        Self::from(edits::Edit::Boilerplate { at_ends_only })
     }
 
     #[staticmethod]
-    fn label(prefix: &Bound<'_, PyString>) -> PyResult<Self> {
-        Ok(Self(edits::Edit::Label { prefix: literal(prefix)? }))
+    fn label(label: &Bound<'_, PyString>) -> PyResult<Self> {
+        let prefix = &label.add(" ")?.cast_into()?;
+        let edit = edits::Edit::Label { prefix: literal(prefix)? };
+        Ok(Self { edit, prefix: Some(prefix.clone().unbind()) })
     }
 
     #[staticmethod]
     fn lines(lines: Vec<Bound<'_, PyString>>) -> PyResult<Self> {
         let lines = lines.iter().map(literal).collect::<PyResult<Vec<_>>>()?;
-        Ok(Self(edits::Edit::Lines(Patterns::listed(&lines))))
+        Ok(Self::from(edits::Edit::Lines(Patterns::listed(&lines))))
     }
 
     #[staticmethod]
     fn lines_within(whole: &Bound<'_, PyString>) -> PyResult<Self> {
-        Ok(Self(edits::Edit::Lines(Patterns::parts_of(strings::utf8(whole)?))))
+        Ok(Self::from(edits::Edit::Lines(Patterns::parts_of(strings::utf8(whole)?))))
     }
 
     #[staticmethod]
     fn markdown() -> Self {
-        Self(edits::Edit::Markdown)
+        Self::from(edits::Edit::Markdown)
     }
 
     #[staticmethod]
     fn newlines() -> Self {
-        Self(edits::Edit::Newlines)
+        Self::from(edits::Edit::Newlines)
     }
 
     #[staticmethod]
     fn quotation() -> Self {
-        Self(edits::Edit::Quotation)
+        Self::from(edits::Edit::Quotation)
     }
 
     #[staticmethod]
@@ -92,37 +147,89 @@ impl Edit {
         strip: bool,
     ) -> PyResult<Self> {
         let (left, right) = (slice_end(left, include_left)?, slice_end(right, include_right)?);
-        Ok(Self(edits::Edit::Slice(Slice { left, right, strip })))
+        Ok(Self::from(edits::Edit::Slice(Slice { left, right, strip })))
     }
 
     #[staticmethod]
     fn urls() -> Self {
-        Self(edits::Edit::Urls)
+        Self::from(edits::Edit::Urls)
     }
 
     #[pyo3(signature = (text, /))]
     fn one<'py>(&self, text: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyString>> {
         let text = as_text(text)?;
-        self.edited(text, strings::source(text)?)
+        Ok(self.changed(text, strings::source(text)?)?.unwrap_or_else(|| text.clone()))
     }
 
-    #[pyo3(signature = (text, threads, /))]
-    fn one_valid<'py>(
-        &self,
-        text: &Bound<'py, PyString>,
+    /// What a function gives. A valid `str` or list is done here, and all else by `otherwise`.
+    #[pyo3(signature = (x, threads, otherwise, /))]
+    fn call<'py>(
+        edit: &Bound<'py, Self>,
+        x: &Bound<'py, PyAny>,
         threads: Option<isize>,
-    ) -> PyResult<Bound<'py, PyString>> {
+        otherwise: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         thread_limit(threads)?;
-        let source = strings::source(text)?;
-        strings::refuse_surrogates(text.py(), source)?;
-        self.edited(text, source)
+        let this = edit.get();
+        let done = match x.cast_exact::<PyList>() {
+            Ok(items) if this.is_light() => this.of_valid_list(items)?.map(Bound::into_any),
+            _ => this.of_valid(x)?.map(Bound::into_any),
+        };
+        done.map_or_else(|| otherwise.call1((edit, x, threads)), Ok)
     }
 
     fn batch(&self, py: Python<'_>, texts: &Texts, threads: Option<isize>) -> PyResult<Texts> {
-        texts.edit(py, threads, || (), |(), source| Some(self.0.apply(source)?.into_owned(source)))
+        let job = |(): &mut (), source: Source| Some(self.edit.apply(source)?.into_owned(source));
+        texts.edit(py, threads, || (), job)
+    }
+}
+
+/// Finds the lines that hold one of some shapes.
+#[pyclass(frozen, module = "nemo_sklearn._native.edits")]
+struct Screen(screen::Screen);
+
+type Spans = Vec<(usize, usize)>;
+type Classes = Vec<(Vec<(u32, u32)>, bool)>;
+
+impl Screen {
+    fn spans(&self, source: Source<'_>) -> Spans {
+        self.0.lines(source).into_iter().map(|lines| (lines.start, lines.end)).collect()
+    }
+}
+
+#[pymethods]
+impl Screen {
+    #[staticmethod]
+    fn of(shapes: Vec<(Classes, bool)>) -> Option<Self> {
+        let shape = |(classes, until_markup): (Classes, bool)| Shape {
+            classes: classes.iter().map(|(ranges, negated)| Class::new(ranges, *negated)).collect(),
+            until_markup,
+        };
+        screen::Screen::new(shapes.into_iter().map(shape).collect()).map(Self)
+    }
+
+    #[pyo3(signature = (text, /))]
+    fn one(&self, text: &Bound<'_, PyAny>) -> PyResult<Spans> {
+        Ok(self.spans(strings::source(as_text(text)?)?))
+    }
+
+    fn batch(
+        &self,
+        py: Python<'_>,
+        texts: &Texts,
+        threads: Option<isize>,
+    ) -> PyResult<Vec<(usize, Spans)>> {
+        let mut spans = vec![Spans::new(); texts.len()];
+        let job = |(): &mut (), source: Source<'_>, cell: &mut [Spans]| {
+            cell[0] = self.spans(source);
+            Ok(())
+        };
+        texts.fill(py, threads, &mut spans, || (), job)?;
+        Ok(spans.into_iter().enumerate().filter(|(_, spans)| !spans.is_empty()).collect())
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Edit>()
+    module.add_class::<Edit>()?;
+    module.add_class::<Screen>()
 }

@@ -24,10 +24,17 @@ impl<'a, U: Copy> Cuts<'a, U> {
     #[inline]
     pub fn cut(&mut self, range: Range<usize>) {
         if self.end == 0 {
-            self.kept = Vec::with_capacity(self.text.len() - range.len());
+            self.kept = Vec::with_capacity(self.text.len());
         }
         self.kept.extend_from_slice(&self.text[self.end..range.start]);
         self.end = range.end;
+    }
+
+    /// Likewise, putting `new` in its place.
+    #[inline]
+    pub fn replace(&mut self, range: Range<usize>, new: &[U]) {
+        self.cut(range);
+        self.kept.extend_from_slice(new);
     }
 
     /// What is left, or `None` if nothing was cut.

@@ -2,36 +2,45 @@
 
 use fearless_simd::dispatch;
 
+use super::Change;
+use super::cuts::Cuts;
 use super::form::{Form, Literal, Unit};
-use super::search::{find, stands_at};
+use super::search::{for_each, stands_at};
 use crate::simd::level;
 use crate::source::Owned;
 
 const MARK: &[u8] = b"__label__";
 
 /// `prefix`, then the text with a space for each newline and each `__label__`.
-pub fn prefixed<F: Form>(text: &[F::Unit], prefix: &Literal) -> Owned {
-    match prefix.units::<F>() {
-        Some(prefix) => F::owned(write(prefix, text)),
-        None => Owned::Utf8(write(&prefix.utf8, F::source(text).utf8(&mut Vec::new()))),
+#[inline]
+pub fn change<'a, F: Form>(text: &[F::Unit], prefix: &'a Literal) -> Change<'a> {
+    let mut cuts = Cuts::new(text);
+    for_each!(text, |block| block.starts(b"__"), |at| {
+        if at >= cuts.end() && stands_at(text, at, MARK) {
+            cuts.replace(at..at + MARK.len(), &[b' '.into()])
+        }
+    });
+    match cuts.finish() {
+        Some(unmarked) => Change::Text(line::<F>(prefix, &unmarked)),
+        None => Change::Line(prefix),
     }
 }
 
-fn write<U: Unit>(prefix: &[U], text: &[U]) -> Vec<U> {
-    let mut out = Vec::with_capacity(prefix.len() + text.len());
-    out.extend_from_slice(prefix);
-    let mut from = 0;
-    loop {
-        let mark = find!(text, from, |block| block.starts(b"__l"), |at| {
-            stands_at(text, at, MARK).then_some(at)
-        });
-        let (start, space) = (out.len(), U::from(b' '));
-        out.extend_from_slice(&text[from..mark.unwrap_or(text.len())]);
-        dispatch!(level(), _ => for unit in &mut out[start..] {
-            *unit = if unit.is(b'\n') { space } else { *unit };
-        });
-        let Some(mark) = mark else { return out };
-        out.push(space);
-        from = mark + MARK.len();
+/// What [`Change::Line`] stands for.
+pub fn line<F: Form>(prefix: &Literal, text: &[F::Unit]) -> Owned {
+    fn joined<U: Unit>(prefix: &[U], text: &[U]) -> Vec<U> {
+        let mut line = [prefix, text].concat();
+        blank_newlines(&mut line[prefix.len()..]);
+        line
     }
+    match prefix.units::<F>() {
+        Some(prefix) => F::owned(joined(prefix, text)),
+        None => Owned::Utf8(joined(&prefix.utf8, F::source(text).utf8(&mut Vec::new()))),
+    }
+}
+
+/// Turn each newline into a space.
+pub fn blank_newlines<U: Unit>(text: &mut [U]) {
+    let blanked = |unit: U| if unit.is(b'\n') { b' '.into() } else { unit };
+    dispatch!(level(), _ => text.iter_mut().for_each(|unit| *unit = blanked(*unit)));
 }

@@ -1,62 +1,67 @@
 //! `MarkdownRemover`, in linear time.
 //!
 //! NeMo's patterns are lazy and stay within a line. So where an opening mark finds nothing to close
-//! it, no later one in that line does, and the search goes on from the line's end.
+//! it, no later one in that line does, and the pass over that line ends.
 
 use super::cuts::Cuts;
 use super::form::Unit;
-use super::search::{find, stands_at};
+use super::search::{find, line_around, next};
+
+pub fn remove<U: Unit>(text: &[U]) -> Option<Vec<U>> {
+    let (mut cuts, mut from) = (Cuts::new(text), 0);
+    while let Some(at) =
+        find!(text, from, |block| block.starts(b"*") | block.starts(b"_") | block.starts(b"]("))
+    {
+        let line = line_around(text, from, at);
+        from = line.end;
+        if let Some(plain) = plain_line(&text[line.clone()]) {
+            cuts.replace(line, &plain);
+        }
+    }
+    cuts.finish()
+}
 
 /// Make NeMo's four passes, each on the result of the last.
-pub fn remove<U: Unit>(text: &[U]) -> Option<Vec<U>> {
-    find!(text, 0, |block| block.starts(b"*") | block.starts(b"_") | block.starts(b"]("))?;
-    let passes: [fn(&mut Cuts<U>, &[U], usize) -> Next; 4] = [
-        |cuts, text, from| emphasis(cuts, text, from, b"**"),
-        |cuts, text, from| emphasis(cuts, text, from, b"*"),
-        |cuts, text, from| emphasis(cuts, text, from, b"_"),
+fn plain_line<U: Unit>(line: &[U]) -> Option<Vec<U>> {
+    let passes: [CutNext<U>; 4] = [
+        |cuts, line, from| emphasis(cuts, line, from, b"**"),
+        |cuts, line, from| emphasis(cuts, line, from, b"*"),
+        |cuts, line, from| emphasis(cuts, line, from, b"_"),
         link,
     ];
     passes.into_iter().fold(None, |changed: Option<Vec<U>>, cut_next| {
-        let text = changed.as_deref().unwrap_or(text);
-        let (mut cuts, mut from) = (Cuts::new(text), 0);
-        while from < text.len() {
-            let (Ok(next) | Err(next)) = cut_next(&mut cuts, text, from);
-            from = next;
+        let line = changed.as_deref().unwrap_or(line);
+        let (mut cuts, mut from) = (Cuts::new(line), 0);
+        while let Some(end) = cut_next(&mut cuts, line, from) {
+            from = end;
         }
         cuts.finish().or(changed)
     })
 }
 
-/// Where to go on: after a match, or else at the end of a line.
-type Next = Result<usize, usize>;
+/// Makes the cuts of a line's next match from some position on, and gives where that ends.
+type CutNext<U> = fn(&mut Cuts<U>, &[U], usize) -> Option<usize>;
 
-/// Cut the marks of the next `*a*`.
+/// `*a*` becomes `a`.
 fn emphasis<U: Unit, const N: usize>(
     cuts: &mut Cuts<U>,
-    text: &[U],
+    line: &[U],
     from: usize,
     mark: &[u8; N],
-) -> Next {
-    let open = find!(text, from, |block| block.starts(mark)).ok_or(text.len())?;
-    let close = in_line(text, open + N, mark)?;
+) -> Option<usize> {
+    let open = next(line, from, mark)?;
+    let close = next(line, open + N, mark)?;
     cuts.cut(open..open + N);
     cuts.cut(close..close + N);
-    Ok(close + N)
+    Some(close + N)
 }
 
-/// Cut the next `[a](b)` down to `b`.
-fn link<U: Unit>(cuts: &mut Cuts<U>, text: &[U], from: usize) -> Next {
-    let open = find!(text, from, |block| block.starts(b"[")).ok_or(text.len())?;
-    let target = in_line(text, open + 1, b"](")? + 2;
-    let close = in_line(text, target, b")")?;
+/// `[a](b)` becomes `b`.
+fn link<U: Unit>(cuts: &mut Cuts<U>, line: &[U], from: usize) -> Option<usize> {
+    let open = next(line, from, b"[")?;
+    let target = next(line, open + 1, b"](")? + 2;
+    let close = next(line, target, b")")?;
     cuts.cut(open..target);
     cuts.cut(close..close + 1);
-    Ok(close + 1)
-}
-
-/// The next `mark` in this line, or else the line's end.
-fn in_line<U: Unit, const N: usize>(text: &[U], from: usize, mark: &[u8; N]) -> Next {
-    let at = find!(text, from, |block| block.starts(mark) | block.starts(b"\n"));
-    let at = at.unwrap_or(text.len());
-    if stands_at(text, at, mark) { Ok(at) } else { Err(at) }
+    Some(close + 1)
 }

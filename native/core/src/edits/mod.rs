@@ -7,6 +7,7 @@ mod label;
 mod lines;
 mod markdown;
 mod newlines;
+pub mod screen;
 mod search;
 mod slice;
 mod urls;
@@ -15,6 +16,7 @@ use std::ops::Range;
 
 pub use self::form::Literal;
 use self::form::{Form, in_its_form};
+pub use self::label::blank_newlines;
 pub use self::lines::Patterns;
 pub use self::slice::{Bound, Slice};
 use crate::source::{Owned, Source};
@@ -32,28 +34,30 @@ pub enum Edit {
 }
 
 /// What a document becomes.
-pub enum Change {
+pub enum Change<'a> {
     /// These code units of it.
     Part(Range<usize>),
+    /// This prefix, then all of it with a space for each newline.
+    Line(&'a Literal),
     Text(Owned),
 }
 
 impl Edit {
     /// The change to `source`, or `None` if it stays as it is.
     #[inline]
-    pub fn apply(&self, source: Source) -> Option<Change> {
+    pub fn apply(&self, source: Source) -> Option<Change<'_>> {
         in_its_form!(source, |F, text| self.apply_in::<F>(text))
     }
 
     #[inline]
-    fn apply_in<F: Form>(&self, text: &[F::Unit]) -> Option<Change> {
+    fn apply_in<F: Form>(&self, text: &[F::Unit]) -> Option<Change<'_>> {
         let part = |range: Range<usize>| (range.len() < text.len()).then_some(Change::Part(range));
         let written = |units| Some(Change::Text(F::owned(units)));
         match self {
             Self::Boilerplate { at_ends_only } => {
                 part(boilerplate::kept(F::source(text), *at_ends_only)?)
             }
-            Self::Label { prefix } => Some(Change::Text(label::prefixed::<F>(text, prefix))),
+            Self::Label { prefix } => Some(label::change::<F>(text, prefix)),
             Self::Lines(patterns) => written(lines::remove::<F>(text, patterns)?),
             Self::Markdown => written(markdown::remove(text)?),
             Self::Newlines => written(newlines::normalize(text)?),
@@ -64,21 +68,13 @@ impl Edit {
     }
 }
 
-impl Change {
+impl Change<'_> {
     /// The new text, given the old.
-    #[inline]
-    pub fn text<'a>(&'a self, old: Source<'a>) -> Source<'a> {
-        match self {
-            Self::Part(range) => old.slice(range.clone()),
-            Self::Text(text) => text.source(),
-        }
-    }
-
-    /// Likewise, to outlive the old.
     pub fn into_owned(self, old: Source) -> Owned {
-        match self {
-            Self::Part(range) => in_its_form!(old, |F, text| F::owned(text[range].to_vec())),
-            Self::Text(text) => text,
-        }
+        in_its_form!(old, |F, text| match self {
+            Self::Part(range) => F::owned(text[range].to_vec()),
+            Self::Line(prefix) => label::line::<F>(prefix, text),
+            Self::Text(new) => new,
+        })
     }
 }

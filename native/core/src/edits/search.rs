@@ -1,5 +1,7 @@
 //! Searches over code units of any width, a vector at a time.
 
+use std::ops::Range;
+
 use fearless_simd::{dispatch, prelude::*};
 
 use super::form::Unit;
@@ -106,9 +108,15 @@ pub fn stands_at<U: Unit>(text: &[U], at: usize, ascii: &[u8]) -> bool {
     units.is_some_and(|units| units.iter().zip(ascii).all(|(unit, &byte)| unit.is(byte)))
 }
 
-/// The position of the first newline from `from` on.
-pub fn newline<U: Unit>(text: &[U], from: usize) -> Option<usize> {
-    find!(text, from, |block| block.starts(b"\n"))
+/// Where `ascii` next stands, from `from` on.
+pub fn next<U: Unit, const N: usize>(text: &[U], from: usize, ascii: &[u8; N]) -> Option<usize> {
+    find!(text, from, |block| block.starts(ascii))
+}
+
+/// The line that holds `at`, with its newline. It starts at `from` or later.
+pub fn line_around<U: Unit>(text: &[U], from: usize, at: usize) -> Range<usize> {
+    let start = last(&text[from..at], &[b'\n'.into()]).map_or(from, |end| from + end + 1);
+    start..next(text, at, b"\n").map_or(text.len(), |end| end + 1)
 }
 
 /// Python's `find`.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::form::{Form, Literal, Unit};
-use super::search::{first, last, newline};
+use super::search::{first, last, next};
 use crate::unicode::is_space;
 
 /// One end of a slice.
@@ -60,6 +60,6 @@ impl Slice {
 pub fn inside_quotes<U: Unit>(text: &[U]) -> Option<Range<usize>> {
     let [open, _, .., close] = text else { return None };
     let is_quoted = open.is(b'"') && close.is(b'"');
-    (is_quoted && newline(text, 0).is_none_or(|at| !text[at - 1].is(b'"')))
+    (is_quoted && next(text, 0, b"\n").is_none_or(|at| !text[at - 1].is(b'"')))
         .then_some(1..text.len() - 1)
 }
