@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from nemo_sklearn._native import Splitter, jieba
+from nemo_sklearn._native import Splitter, splitters
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.mecab import Taggers
 
@@ -44,9 +44,9 @@ def _chinese() -> Splitter:
         pickle.loads((package / "finalseg" / f"prob_{table}.p").read_bytes())
         for table in ("start", "trans", "emit")
     )
-    return jieba.from_tables((package / "dict.txt").read_bytes(), start, transitions, emissions)
+    return splitters.from_tables((package / "dict.txt").read_bytes(), start, transitions, emissions)
 
 
 @cache
 def _japanese() -> Splitter:
-    return jieba.from_tagger(Taggers().tag)
+    return splitters.from_tagger(Taggers().tag)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from . import edits as edits
 from . import fasttext as fasttext
-from . import jieba as jieba
 from . import records as records
+from . import splitters as splitters
 
 INSTRUCTION_SET: Final[str]
 VERSION: Final[str]
@@ -29,6 +29,8 @@ class Texts:
     def present(self) -> NDArray[np.bool_]: ...
     def changed(self) -> NDArray[np.bool_]:
         """The rows that a modifier has written."""
+    def sizes(self, threads: int | None) -> NDArray[np.int64]:
+        """The bytes of each row as UTF-8; 0 for a null."""
     def require_text(self, surrogates: bool) -> None:
         """Raise for the first null and, unless `surrogates`, lone surrogate."""
     def only(self, mask: NDArray[np.bool_]) -> Texts:

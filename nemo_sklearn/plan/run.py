@@ -66,12 +66,17 @@ class Plan:
         """The filters' names: the columns of the scores."""
         self.reasons = [*self.names, MISSING_TEXT]
         self.modifies = len(self.names) < len(steps)
-        self._arguments = (self.steps, hash_key, errors, threads)
+        self.threads = threads
+        self._options = (hash_key, errors, threads)
         self._strict = errors == "raise"
         self._stages = list(build_stages(steps, Settings(hash_key, self._strict, threads)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Plan, self._arguments
+        return Plan, (self.steps, *self._options)
+
+    def with_steps(self, steps: Sequence[Step]) -> "Plan":
+        """A plan that runs other steps in the same way."""
+        return Plan(steps, *self._options)
 
     def scores(self, texts: Texts) -> Scores:
         """A row a document, a column a filter."""

@@ -4,11 +4,11 @@ mod arrow;
 mod edits;
 mod errors;
 mod fasttext;
-mod jieba;
 mod kernels;
 mod plan;
 mod records;
 mod set_order;
+mod splitters;
 mod strings;
 mod texts;
 
@@ -46,7 +46,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<set_order::SetOrder>()?;
     add_submodule(module, "edits", edits::register)?;
     add_submodule(module, "fasttext", fasttext::register)?;
-    add_submodule(module, "jieba", jieba::register)?;
+    add_submodule(module, "splitters", splitters::register)?;
     add_submodule(module, "records", records::register)
 }
 

@@ -159,6 +159,32 @@ impl Texts {
         Ok(self.with_changes(py, edits))
     }
 
+    /// Whether each row is a Python string or null.
+    pub fn holds_strings(&self) -> bool {
+        self.rows.iter().flatten().all(|row| matches!(row.owner, Owner::String(_)))
+    }
+
+    /// Like [`Self::edit`], but under the GIL and from string to string, which saves a copy.
+    pub fn rewrite<'py>(
+        &self,
+        py: Python<'py>,
+        job: impl Fn(&Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyString>>>,
+    ) -> PyResult<Self> {
+        let rewritten = |old: &Row| {
+            let text = old.string(py)?;
+            let new = job(&text)?;
+            Row::of_item(new.as_ref().unwrap_or(&text), old.changed || new.is_some())
+        };
+        let mut rows = Vec::with_capacity(self.len());
+        for (row, old) in self.rows.iter().enumerate() {
+            if row % 1024 == 0 {
+                py.check_signals()?;
+            }
+            rows.push(old.as_ref().map_or(Ok(None), rewritten).map_err(|e| at_row(py, e, row))?);
+        }
+        Ok(Self { rows, buffer: self.buffer.clone() })
+    }
+
     fn with_changes(&self, py: Python<'_>, changes: Vec<Option<Row>>) -> Self {
         let rows = changes.into_iter().zip(&self.rows);
         self.derived(rows.map(|(new, old)| new.or_else(|| Some(old.as_ref()?.share(py)))))
@@ -233,6 +259,19 @@ impl Texts {
     fn changed<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
         let changed = |row: &Option<Row>| row.as_ref().is_some_and(|row| row.changed);
         PyArray1::from_iter(py, self.rows.iter().map(changed))
+    }
+
+    fn sizes<'py>(
+        &self,
+        py: Python<'py>,
+        threads: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let mut sizes = vec![0; self.len()];
+        self.fill(py, threads, &mut sizes, Vec::new, |buffer, source, size| {
+            size[0] = source.utf8(buffer).len() as i64;
+            Ok(())
+        })?;
+        Ok(PyArray1::from_vec(py, sizes))
     }
 
     fn require_text(&self, py: Python<'_>, surrogates: bool) -> PyResult<()> {

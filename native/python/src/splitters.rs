@@ -1,4 +1,4 @@
-//! `nemo_sklearn._native.jieba`: the splitters for text that is written without spaces.
+//! `nemo_sklearn._native.splitters`: the splitters for text that is written without spaces.
 
 use std::collections::HashMap;
 use std::sync::Arc;
