@@ -58,7 +58,18 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture
-def race(benchmark, request):
+def report(request):
+    """Enter a speed in the table."""
+
+    def enter(job, text, contender, megabytes_a_second):
+        results = request.config.stash.setdefault(_RESULTS, defaultdict(dict))
+        results[job, text][contender] = megabytes_a_second
+
+    return enter
+
+
+@pytest.fixture
+def race(benchmark, report):
     """Time ``run(make_input())``, with a new input each round, and keep the best round.
 
     Our contenders are named ``"ours"`` or ``"ours, <how>"``; each is compared with all the others
@@ -68,8 +79,7 @@ def race(benchmark, request):
     def time(job, contender, run, make_input, *, text, megabytes, rounds=7):
         benchmark.group = f"{job}, {text}"
         result = benchmark.pedantic(run, setup=lambda: ((make_input(),), {}), rounds=rounds)
-        results = request.config.stash.setdefault(_RESULTS, defaultdict(dict))
-        results[job, text][contender] = megabytes / benchmark.stats.stats.min
+        report(job, text, contender, megabytes / benchmark.stats.stats.min)
         return result
 
     return time
