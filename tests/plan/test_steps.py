@@ -1,0 +1,41 @@
+import pytest
+
+from nemo_sklearn import Step
+from nemo_sklearn.filters import SubstringFilter, WordCountFilter
+from nemo_sklearn.modifiers import UrlRemover
+from nemo_sklearn.plan.steps import resolve_steps, step_params, with_params
+
+
+def test_a_repeated_filter_is_numbered_around_the_names_that_were_given():
+    twin = SubstringFilter("a", "any")
+    steps = resolve_steps([twin, twin, ("substring_2", WordCountFilter())])
+    assert [step.name for step in steps] == ["substring", "substring_3", "substring_2"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "error", "message"),
+    [
+        ("englsh", ValueError, "'englsh' is neither a preset"),
+        ([WordCountFilter], TypeError, r"write WordCountFilter\(\)"),
+        ([len], TypeError, "expected a filter or a modifier"),
+        ([("a", WordCountFilter()), ("a", WordCountFilter())], ValueError, "unique"),
+        ([("missing_text", WordCountFilter())], ValueError, "unique"),
+        ([Step(UrlRemover(), invert=True)], ValueError, "does not apply"),
+    ],
+)
+def test_a_bad_list_is_refused_with_its_cause(spec, error, message):
+    with pytest.raises(error, match=message):
+        resolve_steps(spec)
+
+
+def test_one_setting_gives_every_word_filter_its_language():
+    steps = with_params(resolve_steps("non_english"), {"lang": "zh", "long_word__lang": "en"})
+    langs = {key: lang for key, lang in step_params(steps).items() if key.endswith("__lang")}
+    assert langs.pop("long_word__lang") == "en"
+    assert list(langs.values()) == ["zh"] * 12
+
+
+def test_setting_a_parameter_leaves_the_users_object_alone():
+    own = WordCountFilter()
+    [step] = with_params(resolve_steps([own]), {"word_count__min_words": 1})
+    assert (step.operator.min_words, own.min_words) == (1, 50)
