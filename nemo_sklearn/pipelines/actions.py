@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal
 
+from nemo_sklearn.filters import FastTextQualityFilter
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step, resolve_steps
 
 Kind = Literal["Score", "Filter", "ScoreFilter", "Modify"]
@@ -44,6 +45,11 @@ def _score(score_fn: Any, score_field: Any, text_field: Any = "text") -> list[Ac
 
 def _filter(filter_fn: Any, filter_field: Any, invert: Any = False) -> list[Action]:
     steps = _steps(filter_fn, "filter_fn", "keep_document", invert)
+    if any(isinstance(step.operator, FastTextQualityFilter) for step in steps):
+        raise ValueError(
+            "FastTextQualityFilter derives its random draw from the text, which a Filter does not "
+            "see. Use a ScoreFilter, with a score_field to keep the score."
+        )
     sources = _each(filter_field, steps, "filter_field", str)
     return [Action("Filter", *each) for each in zip(steps, sources, strict=True)]
 
@@ -107,7 +113,7 @@ def column_steps(actions: Iterable[Action]) -> list[Step]:
             continue
         raise ValueError(
             f"only one column of text is worked on here, but {problem}. "
-            "`nemo-sklearn run` takes any pipeline file."
+            "`nemo-sklearn run` and `accelerate` take any such stage."
         )
     return [action.step for action in actions]
 

@@ -4,8 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
+
+LITERAL: Final = "urllib.parse.unquote"
+"""The ``_target_`` that gives a string which OmegaConf would not take as it stands."""
 
 
 class PipelineError(ValueError):
@@ -28,9 +32,7 @@ def at(place: str) -> Iterator[None]:
         raise PipelineError(f"{place}: {problem}") from error
     except UnicodeDecodeError as error:
         raise PipelineError(f"{place}: is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise PipelineError(f"{place}: {error}") from error
-    except (TypeError, ValueError, YAMLError, re.error) as error:
+    except (OSError, TypeError, ValueError, YAMLError, re.error) as error:
         raise PipelineError(f"{place}: {error}") from error
 
 
@@ -71,11 +73,11 @@ class Config:
         """A stage as plain data."""
         from omegaconf import OmegaConf
 
-        stage = self._stages[position]
-        # `resources` only tells Ray where to run the stage.
-        stage = OmegaConf.to_container(stage, resolve=True, throw_on_missing=True)
-        assert isinstance(stage, dict)
-        stage.pop("resources", None)
+        resolved = partial(OmegaConf.to_container, resolve=True, throw_on_missing=True)
+        stage: Any = resolved(self._stages[position])
+        # NeMo resolves a stage once and Hydra twice more, each time undoing an escape.
+        for _ in range(2 if "${" in str(stage) else 0):
+            stage = resolved(OmegaConf.create(stage))
         return stage
 
 
@@ -101,7 +103,9 @@ def _apply(root: Any, override: str) -> None:
     if sign == "~":
         del parent[child]
     else:
-        OmegaConf.update(root, key, _value(text))
+        value = _value(text)
+        is_numbered_path = "path" in leaf and type(value) in (int, float)  # such as 2024_01
+        OmegaConf.update(root, key, text if is_numbered_path else value)
 
 
 def _value(text: str) -> Any:

@@ -108,9 +108,9 @@ WRITERS: Final[Mapping[str, Callable[..., Writer]]] = {
 
 
 def _path(value: Any, parameter: str) -> str:
-    if type(value) not in (str, int) or value == "":  # a folder named 2024 arrives as an int
-        raise TypeError(f"{parameter} must be a path, not {value!r}")
-    return str(value)
+    if not isinstance(value, str) or not value:
+        raise TypeError(f"{parameter} must be a path, in quotes if need be, not {value!r}")
+    return value
 
 
 def _names(value: Any, parameter: str) -> list[str] | None:

@@ -1,6 +1,7 @@
 """Actions, run over the fields of a batch."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Protocol, Self, TypeAlias
@@ -90,10 +91,13 @@ class Program:
         hash_key: HashKey = (0, 0),
         threads: int | None = None,
     ) -> Self:
-        """Named steps on one field. With `scores`, each filter adds a field of its own name."""
+        """Named steps on one field. With `scores`, each filter adds a field of its own name.
+
+        Without `reject`, the scores are added and every row is kept.
+        """
         kind: Kind = "ScoreFilter" if reject else "Score"
         actions = [
-            Action(kind, step, text_field, step.name if scores else None)
+            Action(kind, step, text_field, step.name if scores or not reject else None)
             if step.is_filter
             else Action("Modify", step, text_field, text_field)
             for step in steps
@@ -111,7 +115,7 @@ class Program:
             first = run[0]
             if plan is None:
                 batch.keep_values(first, first.source)
-            elif not first.adds and first.kind != "Score":
+            elif not first.adds:
                 batch.select(run, plan)
             elif first.kind == "Modify":
                 batch.add(first, _strings(plan.select(batch.texts(first.source)).texts.to_list()))
@@ -137,7 +141,8 @@ class Program:
 
     def _plan(self, run: Sequence[Action]) -> Plan | None:
         if run[0].kind == "Filter":
-            run[0].step.operator.check()
+            with suppress(FileNotFoundError):  # judging a stored score takes no model
+                run[0].step.operator.check()
             return None
         steps = [action.step for action in run]
         return Plan(steps, self._settings.hash_key, threads=self._settings.threads)
@@ -233,7 +238,7 @@ def _runs(actions: Sequence[Action]) -> Iterator[list[Action]]:
 
     def shares(action: Action) -> object:
         if action.kind != "Filter" and not action.adds:
-            return action.source, action.kind == "Score"
+            return action.source, "decides"
         # Only a native score is cheap enough to take of rows that a neighbour rejects.
         if action.kind != "Filter" and isinstance(action.step.operator, NativeFilter):
             return action.source, "stored"

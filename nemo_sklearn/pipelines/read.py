@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Final
+from urllib.parse import unquote
 
 from nemo_sklearn.pipelines.actions import STAGES, Action, column_steps, named
-from nemo_sklearn.pipelines.config import Config, at
+from nemo_sklearn.pipelines.config import LITERAL, Config, at
 from nemo_sklearn.pipelines.endpoints import READERS, WRITERS, Reader, Writer
+from nemo_sklearn.pipelines.program import Program
 from nemo_sklearn.plan.steps import CLASSES, Step
 
 # Classes have moved between modules from release to release, but have kept their names.
@@ -55,15 +57,22 @@ def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
                 f"the first stage must be a {' or '.join(READERS)}, "
                 f"and the last a {' or '.join(WRITERS)}"
             )
-        actions = _actions(config)
-        reader, writer = _stage(config, 0), _stage(config, len(kinds) - 1)
+        reader, *stages, writer = (_stage(config, position) for position in range(len(kinds)))
+        for position, stage in enumerate(stages, start=1):
+            with at(f"stages.{position}"):
+                Program(
+                    named(stage)
+                )  # finds a bad value or a missing model while its place is known
+        actions = named([action for stage in stages for action in stage])
         return PipelineFile(reader, actions, writer, _written_fields(reader, actions, writer))
 
 
 def read_actions(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> list[Action]:
     """What a pipeline file does to records. Its reader and writer need be neither set nor there."""
     with at(os.fspath(path)):
-        return _actions(Config(path, overrides))
+        config = Config(path, overrides)
+        positions = [position for position, kind in enumerate(_kinds(config)) if kind in STAGES]
+        return named([action for position in positions for action in _stage(config, position)])
 
 
 def read_steps(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> list[Step]:
@@ -85,16 +94,12 @@ def _kinds(config: Config) -> list[str]:
     return kinds
 
 
-def _actions(config: Config) -> list[Action]:
-    positions = [position for position, kind in enumerate(_kinds(config)) if kind in STAGES]
-    return named([action for position in positions for action in _stage(config, position)])
-
-
 def _stage(config: Config, position: int) -> Any:
     with at(f"stages.{position}"):
         node = config.stage(position)
         name = node.pop("name", None)
-        node.pop("verbose", None)
+        for option in ("resources", "verbose"):  # where Ray runs the stage, and what NeMo logs
+            node.pop(option, None)
         stage = _instantiate(node, _KINDS)
         if name and isinstance(stage, list) and len(stage) == 1:
             return [replace(stage[0], step=replace(stage[0].step, name=str(name)))]
@@ -123,7 +128,10 @@ def _argument(value: Any) -> Any:
     if isinstance(value, list):
         return [_argument(item) for item in value]
     if isinstance(value, dict) and "_target_" in value:
-        return _instantiate(value, CLASSES)
+        is_literal = value["_target_"] == LITERAL and value.keys() == {"_target_", "string"}
+        return unquote(str(value["string"])) if is_literal else _instantiate(value, CLASSES)
+    if isinstance(value, dict):
+        return {key: _argument(item) for key, item in value.items()}
     return value
 
 
