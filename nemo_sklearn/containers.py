@@ -17,12 +17,14 @@ from nemo_sklearn.errors import InputError, import_extra
 
 def read_texts(X: Any, text_column: str | int | None = None) -> Texts:
     """The documents of a column, or of a table's text column."""
+    if isinstance(X, list):
+        return Texts(X)
+    if isinstance(X, Texts):
+        return X
     if isinstance(X, str):
         raise InputError("expected many documents, not one str; wrap it in a list: [text]")
     if is_table(X):
         X = _column(X, _text_position(X, text_column))
-    if isinstance(X, list):
-        return Texts(X)
     if isinstance(X, tuple):
         return Texts(list(X))
     if isinstance(X, np.ndarray) and X.ndim == 1:
@@ -36,7 +38,7 @@ def read_texts(X: Any, text_column: str | int | None = None) -> Texts:
         if X.dtype == sys.modules["polars"].String:
             return Texts.from_arrow(X.to_frame())
         return Texts(X.to_list())
-    if hasattr(X, "__arrow_c_array__") or hasattr(X, "__arrow_c_stream__"):
+    if _speaks_arrow(X):
         return _read_arrow(X)
     kind = f"{X.ndim}-dimensional array" if isinstance(X, np.ndarray) else type(X).__name__
     raise InputError(
@@ -66,7 +68,9 @@ def take_rows(X: Any, mask: NDArray[np.bool_]) -> Any:
         return type(X).from_arrays([take_rows(c, mask) for c in X.columns], schema=X.schema)
     if hasattr(X, "shape"):
         return X[mask]
-    return take_rows(import_extra("pyarrow", "arrow").chunked_array(X), mask)
+    if _speaks_arrow(X):
+        return take_rows(import_extra("pyarrow", "arrow").chunked_array(X), mask)
+    return np.asarray(X)[mask]
 
 
 def write_texts(X: Any, texts: Texts, text_column: str | int | None = None) -> Any:
@@ -104,6 +108,10 @@ def _is_frame(X: Any) -> bool:
         or _is(X, "polars", "DataFrame")
         or _is(X, "pyarrow", "Table", "RecordBatch")
     )
+
+
+def _speaks_arrow(X: Any) -> bool:
+    return hasattr(X, "__arrow_c_array__") or hasattr(X, "__arrow_c_stream__")
 
 
 def _is_arrow_string(kind: Any) -> bool:

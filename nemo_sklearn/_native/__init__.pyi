@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from . import edits as edits
 from . import fasttext as fasttext
+from . import features as features
 from . import records as records
 from . import splitters as splitters
 

@@ -1,7 +1,21 @@
 """The scikit-learn estimators, one module each."""
 
+from nemo_sklearn.estimators.classifier_filter import ClassifierFilter
+from nemo_sklearn.estimators.filter_sampler import FilterSampler
 from nemo_sklearn.estimators.filter_selector import FilterSelector
+from nemo_sklearn.estimators.filtered_estimator import FilteredEstimator
 from nemo_sklearn.estimators.modifier import Modifier
+from nemo_sklearn.estimators.quality_classifier import QualityClassifier
 from nemo_sklearn.estimators.score_transformer import ScoreTransformer
+from nemo_sklearn.estimators.tuning import tune_thresholds
 
-__all__ = ["FilterSelector", "Modifier", "ScoreTransformer"]
+__all__ = [
+    "ClassifierFilter",
+    "FilterSampler",
+    "FilterSelector",
+    "FilteredEstimator",
+    "Modifier",
+    "QualityClassifier",
+    "ScoreTransformer",
+    "tune_thresholds",
+]

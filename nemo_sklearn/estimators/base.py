@@ -3,14 +3,17 @@
 import copy
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TransformerTags
 
 from nemo_sklearn.containers import column_names, is_table, read_texts
+from nemo_sklearn.estimators.classifier_filter import ClassifierFilter
 from nemo_sklearn.estimators.saved import SavedEstimator
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.hash_order import HashSeed, hash_key
@@ -135,7 +138,9 @@ class StepEstimator(SavedEstimator):
     def _steps(self) -> list[Step]:
         spec = getattr(self, self._steps_param)
         # Once fitted, a preset or a file stands for what it held then.
-        return self.steps_ if _is_named(spec) and "steps_" in vars(self) else resolve_steps(spec)
+        if _is_named(spec) and "steps_" in vars(self):
+            return self.steps_
+        return resolve_steps(_with_classifiers_as_filters(spec))
 
     def _steps_if_valid(self) -> list[Step]:
         """scikit-learn wants a bad parameter reported by `fit`, not by `get_params` or `repr`."""
@@ -219,6 +224,15 @@ def text_input(tags: Tags) -> Tags:
 
 def _is_named(spec: Any) -> bool:
     return isinstance(spec, str | os.PathLike)
+
+
+def _with_classifiers_as_filters(spec: Any) -> Any:
+    if isinstance(spec, list | tuple):
+        return [_with_classifiers_as_filters(item) for item in spec]
+    if isinstance(spec, Step):
+        return replace(spec, operator=_with_classifiers_as_filters(spec.operator))
+    is_classifier = isinstance(spec, BaseEstimator) and hasattr(spec, "predict_proba")
+    return ClassifierFilter(spec) if is_classifier and not hasattr(spec, "score_document") else spec
 
 
 def _holds_nemo_object(spec: Any) -> bool:

@@ -4,9 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
 
 from nemo_sklearn.containers import read_texts, take_rows, write_texts
 from nemo_sklearn.estimators.base import FilterListEstimator, SameContainerMixin
+from nemo_sklearn.plan.run import Plan
 
 
 class FilterSelector(SameContainerMixin, FilterListEstimator):
@@ -83,8 +85,8 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
         """
         plan = self._plan()
         rejected_by = plan.select(read_texts(X, self.text_column)).rejected_by
-        names: NDArray[np.object_] = np.array([*plan.reasons, None], dtype=object)
-        return names[rejected_by]  # a kept row has -1
+        names = np.array([*plan.reasons, None], dtype=object)
+        return np.asarray(names[rejected_by])  # a kept row has -1
 
     def _select(self, X: Any) -> tuple[NDArray[np.bool_], Any]:
         """`mask` and `transform` from one pass."""
@@ -94,3 +96,23 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
             X = write_texts(X, selection.texts, self.text_column)
         kept = selection.kept
         return kept, take_rows(X, kept)
+
+    def _modify_all(self, X: Any) -> Any:
+        """Every row as the modifiers leave it, rejected or not, with "" for a null."""
+        plan = self._plan()
+        texts = read_texts(X, self.text_column)
+        present = texts.present()
+        if plan.modifies:
+            modifiers = [step for step in plan.steps if not step.is_filter]
+            texts = Plan(modifiers, threads=self.threads).select(texts).texts
+        if not present.all():
+            texts = texts.replace([None if is_text else "" for is_text in present])
+        return write_texts(X, texts, self.text_column) if texts.changed().any() else X
+
+
+def fitted_clone(selector: FilterSelector, X: Any) -> FilterSelector:
+    """A clone of `selector`, fitted on `X`."""
+    if not isinstance(selector, FilterSelector):
+        raise TypeError(f"selector must be a FilterSelector, not {selector!r}")
+    twin: FilterSelector = clone(selector)
+    return twin.fit(X)

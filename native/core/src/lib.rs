@@ -9,6 +9,7 @@ mod buffer;
 pub mod cpython;
 pub mod edits;
 pub mod fasttext;
+pub mod features;
 pub mod index;
 pub mod jieba;
 mod lanes;

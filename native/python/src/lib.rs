@@ -4,6 +4,7 @@ mod arrow;
 mod edits;
 mod errors;
 mod fasttext;
+mod features;
 mod kernels;
 mod plan;
 mod records;
@@ -46,6 +47,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<set_order::SetOrder>()?;
     add_submodule(module, "edits", edits::register)?;
     add_submodule(module, "fasttext", fasttext::register)?;
+    add_submodule(module, "features", features::register)?;
     add_submodule(module, "splitters", splitters::register)?;
     add_submodule(module, "records", records::register)
 }

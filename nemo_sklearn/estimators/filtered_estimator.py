@@ -1,0 +1,263 @@
+"""An estimator that learns from the kept documents only."""
+
+from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, Final, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import get_config
+from sklearn.base import MetaEstimatorMixin, clone, is_classifier, is_regressor
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from nemo_sklearn.containers import take_rows
+from nemo_sklearn.estimators.base import text_input
+from nemo_sklearn.estimators.filter_selector import FilterSelector, fitted_clone
+from nemo_sklearn.estimators.labels import require_documents, require_one_each, row_count
+from nemo_sklearn.estimators.saved import SavedEstimator
+
+_Mask = NDArray[np.bool_]
+
+_METHODS: Final = ("fit", "fit_predict", "predict", "predict_proba", "decision_function", "score")
+_CERTAIN: Final = float(np.finfo(np.float32).max)
+"""A margin beyond any other. scikit-learn's metrics refuse an infinite one."""
+_NOISE: Final = -1
+"""scikit-learn's label for a row that is in no cluster."""
+
+
+def _estimator_has(method: str) -> Callable[["FilteredEstimator"], bool]:
+    return lambda self: hasattr(getattr(self, "estimator_", self.estimator), method)
+
+
+class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[misc]
+    """Fit an estimator on the documents that a selector keeps, and predict for every row.
+
+    `X`, `y`, `sample_weight` and any other parameter with a value a row are subset together.
+
+    Parameters
+    ----------
+    selector : FilterSelector
+        Its modifiers, if it has any, change the text that `estimator` sees, at `fit` and after.
+    estimator : classifier, regressor or clusterer
+        It takes `X`'s rows as they are, so it is usually a pipeline that starts with a vectorizer.
+    rejected : label or number, optional
+        The prediction for a rejected row. By default it is the estimator's own, for which a null
+        document counts as an empty one.
+
+    Attributes
+    ----------
+    selector_, estimator_ : estimator
+        The fitted clones.
+    classes_ : ndarray
+        A classifier's classes.
+    labels_ : ndarray of shape (n_documents,)
+        A clusterer's label for each row given to `fit`. A rejected row has `rejected`, else its
+        predicted cluster, else, if the clusterer cannot predict, -1.
+
+    Examples
+    --------
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.naive_bayes import MultinomialNB
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from nemo_sklearn.filters import WordCountFilter
+    >>> model = FilteredEstimator(
+    ...     FilterSelector([WordCountFilter(min_words=2)]),
+    ...     make_pipeline(CountVectorizer(), MultinomialNB()),
+    ...     rejected="junk",
+    ... ).fit(["green tea", "black coffee", "tea"], ["leaf", "bean", "bean"])
+    >>> model.predict(["iced tea", "coffee"]).tolist()
+    ['leaf', 'junk']
+    """
+
+    def __init__(self, selector: FilterSelector, estimator: Any, *, rejected: Any = None) -> None:
+        self.selector = selector
+        self.estimator = estimator
+        self.rejected = rejected
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Self:
+        """Fit the estimator on the kept rows.
+
+        Parameters
+        ----------
+        X : documents
+        y : array-like, optional
+        sample_weight : array-like, optional
+            Without metadata routing, a pipeline's last step gets these.
+        **params
+            For the estimator's `fit`, or routed if metadata routing is on.
+
+        Returns
+        -------
+        self
+        """
+        kept, _ = self._fit("fit", X, y, sample_weight, params)
+        last = self.estimator_
+        while isinstance(last, Pipeline):
+            last = last[-1]
+        self.__dict__.pop("labels_", None)
+        if hasattr(last, "labels_"):
+            self.labels_ = self._labels(X, kept, last.labels_)
+        return self
+
+    @available_if(_estimator_has("fit_predict"))  # type: ignore[untyped-decorator]
+    def fit_predict(
+        self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any
+    ) -> NDArray[Any]:
+        """Fit on the kept rows, and give `labels_`: one for each row of `X`."""
+        self.labels_ = self._labels(X, *self._fit("fit_predict", X, y, sample_weight, params))
+        return self.labels_
+
+    @available_if(_estimator_has("predict"))  # type: ignore[untyped-decorator]
+    def predict(self, X: Any, **params: Any) -> Any:
+        """A prediction for each row of `X`."""
+        return self._respond("predict", X, params, lambda _: self.rejected)
+
+    @available_if(_estimator_has("predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any, **params: Any) -> Any:
+        """Probabilities for each row. With `rejected`, a rejected row has 1 in that column only."""
+        return self._respond("predict_proba", X, params, self._is_rejected_column)
+
+    @available_if(_estimator_has("decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any, **params: Any) -> Any:
+        """Margins for each row. With `rejected`, a rejected row has a vast one for that class."""
+
+        def margin(own: NDArray[Any]) -> Any:
+            if own.ndim == 2:
+                return np.where(self._is_rejected_column(own), _CERTAIN, -_CERTAIN)
+            classes = list(getattr(self, "classes_", (-1, 1)))  # those of an outlier detector
+            signed = dict(zip(classes, (-_CERTAIN, _CERTAIN), strict=False))
+            return signed.get(self.rejected, np.nan)
+
+        return self._respond("decision_function", X, params, margin)
+
+    @available_if(_estimator_has("score"))  # type: ignore[untyped-decorator]
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
+        """The estimator's own score on every row.
+
+        With `rejected`, it is the accuracy or R² of `predict` on every row, or, for an estimator
+        that is neither a classifier nor a regressor, its own score on the kept rows.
+        """
+        check_is_fitted(self)
+        params = self._routed("score", params, sample_weight)
+        if self.rejected is None:
+            return self.estimator_.score(self.selector_._modify_all(X), y, **params)
+        if is_classifier(self) or is_regressor(self):
+            metric = accuracy_score if is_classifier(self) else r2_score
+            return metric(y, self.predict(X), sample_weight=params.get("sample_weight"))
+        kept, X = self.selector_._select(X)
+        return self.estimator_.score(X, _subset(y, kept), **_subset_each(params, kept))
+
+    @property
+    def classes_(self) -> Any:
+        return self.estimator_.classes_
+
+    @property
+    def n_features_in_(self) -> int:
+        return self.selector_.n_features_in_
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        return self.selector_.feature_names_in_
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Each method routes its metadata to the estimator's method of the same name."""
+        mapping = MethodMapping()
+        for method in _METHODS:
+            mapping.add(caller=method, callee=method)
+        router = MetadataRouter(owner=type(self).__name__)
+        return router.add(estimator=self.estimator, method_mapping=mapping)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = text_input(super().__sklearn_tags__())
+        inner = deepcopy(get_tags(self.estimator))
+        for name in ("estimator_type", "target_tags", "classifier_tags", "regressor_tags"):
+            setattr(tags, name, getattr(inner, name))
+        return tags
+
+    def _fit(
+        self, method: str, X: Any, y: Any, sample_weight: Any, params: dict[str, Any]
+    ) -> tuple[_Mask, Any]:
+        """The kept rows, and what `method` of the estimator gives for them."""
+        selector = fitted_clone(self.selector, X)
+        kept, X_kept = selector._select(X)
+        require_documents(len(kept))
+        for name, values in (("y", y), ("sample_weight", sample_weight)):
+            if values is not None:
+                require_one_each(name, values, len(kept))
+        if not kept.any():
+            reasons = Counter(selector.reasons(X)).most_common()
+            raise ValueError(
+                f"the selector rejects all {len(kept)} documents, so there is nothing to fit: "
+                + ", ".join(f"{count} by {name}" for name, count in reasons)
+            )
+        params = _subset_each(self._routed(method, params, sample_weight), kept)
+        estimator = clone(self.estimator)
+        result = getattr(estimator, method)(X_kept, _subset(y, kept), **params)
+        self.selector_, self.estimator_ = selector, estimator
+        return kept, result
+
+    def _routed(
+        self, method: str, params: dict[str, Any], sample_weight: Any = None
+    ) -> dict[str, Any]:
+        """The parameters for `method` of the estimator."""
+        weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+        if get_config()["enable_metadata_routing"]:
+            return dict(process_routing(self, method, **params, **weights).estimator[method])
+        last = self.estimator
+        prefix = ""
+        while method.startswith("fit") and isinstance(last, Pipeline):
+            name, last = last.steps[-1]
+            prefix += f"{name}__"
+        return params | {prefix + name: value for name, value in weights.items()}
+
+    def _respond(
+        self, method: str, X: Any, params: dict[str, Any], fill: Callable[[NDArray[Any]], Any]
+    ) -> Any:
+        """`method` of the estimator. With `rejected`, `fill` gives the value of a rejected row."""
+        check_is_fitted(self)
+        respond = getattr(self.estimator_, method)
+        params = self._routed(method, params)
+        if self.rejected is None:
+            return respond(self.selector_._modify_all(X), **params)
+        kept, X_asked = self.selector_._select(X)
+        asked = kept
+        if not kept.any():
+            # Estimators refuse an empty batch, and only an answer shows the shape and type of one.
+            asked = np.arange(len(kept)) == 0
+            X_asked = self.selector_._modify_all(take_rows(X, asked))
+        own = np.asarray(respond(X_asked, **_subset_each(params, asked)))[: kept.sum()]
+        return _merged(kept, own, fill(own))
+
+    def _is_rejected_column(self, own: NDArray[Any]) -> list[bool]:
+        columns = getattr(self, "classes_", range(own.shape[1]))
+        return [label == self.rejected for label in columns]
+
+    def _labels(self, X: Any, kept: _Mask, labels: NDArray[Any]) -> NDArray[Any]:
+        others = _NOISE if self.rejected is None else self.rejected
+        if self.rejected is None and not kept.all() and hasattr(self.estimator_, "predict"):
+            others = self.estimator_.predict(self.selector_._modify_all(take_rows(X, ~kept)))
+        return _merged(kept, labels, others)
+
+
+def _subset(values: Any, kept: _Mask) -> Any:
+    return take_rows(values, kept) if row_count(values) == len(kept) else values
+
+
+def _subset_each(params: dict[str, Any], kept: _Mask) -> dict[str, Any]:
+    return {name: _subset(values, kept) for name, values in params.items()}
+
+
+def _merged(kept: _Mask, own: NDArray[Any], others: Any) -> NDArray[Any]:
+    """`own` in the kept rows and `others` in the rest, in a type that changes neither."""
+    others = np.asarray(others)
+    # NumPy would turn numbers into strings to go with a string.
+    alike = (own.dtype.kind == "U") == (others.dtype.kind == "U")
+    merged = np.empty((len(kept), *own.shape[1:]), np.result_type(own, others) if alike else object)
+    merged[kept], merged[~kept] = own, others
+    return merged
