@@ -1,0 +1,55 @@
+"""What parity needs to know about one filter or modifier."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from hypothesis.strategies import SearchStrategy
+
+from nemo_sklearn import functional
+from parity.outcomes import Params
+from parity.sweeps import Sweep
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    kind: str
+    """The name of the class."""
+    atoms: Sequence[str]
+    """A few strings, all of whose short sequences are tried."""
+    pieces: Sequence[str] = ()
+    """Other strings on which the rule turns. Those in the NeMo under test are added to them."""
+    sweeps: Sequence[Sweep] = ()
+    settings: Sequence[Params] | Callable[[Path], Sequence[Params]] = ({},)
+    """Parameters to try, or what writes their models. The first meet every kind of document."""
+    drawn: Mapping[str, SearchStrategy[Any]] = field(default_factory=dict)
+    """Parameters for Hypothesis to vary, on top of the first settings."""
+    thresholds: Sequence[str] | None = None
+    """The parameters that bound the score, if not all those that start with min or max."""
+    documents: Callable[[Random], list[str]] | None = None
+    """Makes documents that pieces cannot."""
+    function_name: str | None = None
+    part: str = ""
+    """Tells apart the cases of one name: a language that has its own word splitter."""
+    needs: Sequence[str] = ()
+    """Optional modules that our side, or the making of a model, imports."""
+    seeded: bool = False
+    """Whether results depend on the hash seed."""
+    slow: bool = False
+    """Whether a slow library does the work, so that fewer documents are tried."""
+    suits: Callable[[str], Any] | None = None
+    """Picks the documents of a corpus that are worth a slow library's time."""
+    whole_corpus: bool = False
+    """Compare every document that suits, though the case is slow."""
+
+    @property
+    def function(self) -> str | None:
+        name = self.function_name or self.name
+        return name if hasattr(functional, name) else None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.part})" if self.part else self.name

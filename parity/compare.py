@@ -1,0 +1,125 @@
+"""Put the same documents to NeMo and to us, and list where the outcomes differ."""
+
+import ast
+import math
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from parity.interfaces import NOT_REACHED, Interface, interfaces, observe
+from parity.outcomes import Raised, Subject, same
+from parity.reference import Reference, child
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Trial:
+    subject: Subject
+    texts: Sequence[str]
+    through: Collection[str] | None = None
+    """The names of the interfaces to use, or `None` for all."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    trial: Trial
+    row: int
+    way: Interface
+    theirs: Any
+    ours: Any
+
+    @property
+    def text(self) -> str:
+        return self.trial.texts[self.row]
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return dict(self.trial.subject.params)
+
+
+@dataclass
+class Comparison:
+    """What came of one trial."""
+
+    trial: Trial
+    values: list[Any]
+    """NeMo's scores, or changed texts."""
+    compared: int = 0
+    differences: list[Difference] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Comparer:
+    """Compares one class, and the function that goes with it, with one NeMo process."""
+
+    reference: Reference
+    function: str | None
+    seeded: bool
+
+    def run(self, trials: Sequence[Trial]) -> list[Comparison]:
+        answers = self.reference.call(child.answer, [(t.subject, t.texts) for t in trials])
+        seed = self.reference.seed if self.seeded else None
+        here, beside = [], []
+        for trial, answer in zip(trials, answers, strict=True):
+            ways = interfaces(trial.subject, self.function, seed)
+            ways = [way for way in ways if trial.through is None or way.name in trial.through]
+            alone = [
+                row
+                for row, (text, value) in enumerate(zip(trial.texts, answer.values, strict=True))
+                if isinstance(value, Raised) or SURROGATE.search(text)
+            ]
+            here.append((trial.subject, [w for w in ways if not w.beside], trial.texts, alone))
+            beside.append((trial.subject, [w for w in ways if w.beside], trial.texts, alone))
+        sides = [(here, observe_each(here))]
+        if self.seeded:
+            sides.append((beside, self.reference.call(observe_each, beside)))
+        results = [Comparison(t, answer.values) for t, answer in zip(trials, answers, strict=True)]
+        for requests, observed in sides:
+            for result, answer, request, rows in zip(
+                results, answers, requests, observed, strict=True
+            ):
+                for way, ours in zip(request[1], rows, strict=True):
+                    _compare(result, way, _expected(way, answer), ours)
+        return results
+
+    def agrees_on(self, difference: Difference, text: str) -> bool:
+        """Whether the two sides agree on another text, all else being as in `difference`."""
+        trial = replace(difference.trial, texts=[text], through=[difference.way.name])
+        return not self.run([trial])[0].differences
+
+    def agrees_with(self, difference: Difference, **params: Any) -> bool:
+        """Whether our side, given `params` as well, has the outcome that NeMo had."""
+        subject = difference.trial.subject.changed(**params)
+        ways = interfaces(subject, self.function, None)
+        way = next(way for way in ways if way.name == difference.way.name)
+        return same(observe(subject, [way], [difference.text], [])[0][0], difference.theirs)
+
+
+def observe_each(requests: Sequence[tuple[Any, ...]]) -> list[list[list[Any]]]:
+    return [observe(*request) for request in requests]
+
+
+def as_number(score: Any) -> Any:
+    """A score of NeMo's as it stands in a float array. Anything else stays as it is."""
+    if isinstance(score, str) and score.startswith("["):  # a probability and a language
+        return ast.literal_eval(score)[0]
+    if score is None:
+        return math.nan
+    return float(score) if isinstance(score, int) else score
+
+
+def _expected(way: Interface, answer: child.Answers) -> list[Any]:
+    if way.gives == "number":
+        return list(map(as_number, answer.values))
+    return answer.values if way.gives == "value" else answer.keeps
+
+
+def _compare(result: Comparison, way: Interface, theirs: list[Any], ours: list[Any]) -> None:
+    result.compared += len(ours) - ours.count(NOT_REACHED)
+    result.differences += [
+        Difference(result.trial, row, way, theirs[row], ours[row])
+        for row, agree in enumerate(map(same, theirs, ours))
+        if not agree and ours[row] is not NOT_REACHED
+    ]

@@ -1,0 +1,307 @@
+"""The one list of known differences from NeMo.
+
+A difference that no entry explains fails a certification. So does an entry whose example no
+longer differs. An entry explains a difference by checking its cause, and so hides no other fault.
+"""
+
+import ast
+import itertools
+import math
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
+
+import ftfy
+
+from nemo_sklearn import functional, modifiers
+from parity.compare import SURROGATE, Comparer, Difference
+from parity.outcomes import Params, Raised, same
+from parity.reference import Reference, child
+from parity.reference.child import Installation
+from parity.reference.releases import Release, release_of
+
+REGEX_VERSION = "2026.12.32"
+"""The release of `regex` from which our table of letters was made."""
+
+OLD_URL_PATTERN = r"http[s]?://(?:[a-zA-Z]|[0-9]|[$-_@.&+]|[!*\(\),]|(?:%[0-9a-fA-F][0-9a-fA-F]))+"
+
+_FUNCTIONS = ("string", "list", "Arrow")
+_FORGIVING = ("default mask", "fused plan", "cascade")
+_ESTIMATORS = ("estimator", "keep mask", *_FORGIVING)
+_FASTTEXT = ("FastTextLangId", "FastTextQualityFilter")
+_URLS = ("UrlsFilter", "PornographicUrlsFilter")
+
+
+@dataclass(frozen=True)
+class Example:
+    case: str
+    text: str | Callable[[Reference], str]
+    params: Params = field(default_factory=dict)
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Divergence:
+    name: str
+    cause: str
+    example: Example
+    explains: Callable[[Difference, Comparer], bool]
+    kinds: Sequence[str] | None = None
+    """The classes in which it shows, or `None` for any."""
+    up_to: Release | None = None
+    """The last release in which it shows, or `None` for all."""
+    only_if: Callable[[Installation, Reference], bool] = lambda *_: True
+    prevents: bool = False
+    """Nothing else can be compared in these classes."""
+    detail: Callable[[Reference], str] = lambda _: ""
+
+    def applies(self, kind: str, nemo: Installation, reference: Reference) -> bool:
+        return (
+            (self.kinds is None or kind in self.kinds)
+            and (self.up_to is None or release_of(nemo.version) <= self.up_to)
+            and self.only_if(nemo, reference)
+        )
+
+
+@dataclass(frozen=True)
+class OldParameters:
+    """Parameters that older releases lack (`None`), or give another default."""
+
+    kinds: Sequence[str]
+    up_to: Release
+    defaults: Mapping[str, str | None]
+
+
+def _raised(outcome: object, *types: str) -> bool:
+    return isinstance(outcome, Raised) and outcome.type in types
+
+
+def _refused(d: Difference) -> bool:
+    return d.way.name in _ESTIMATORS and _raised(d.ours, "ValueError")
+
+
+def _blank(d: Difference, _: Comparer) -> bool:
+    rejected = d.ours is False or same(d.ours, math.nan)
+    crashed = _raised(d.theirs, "ZeroDivisionError", "ValueError")
+    # MeCab reads no further than a NUL.
+    text = d.text.partition("\0")[0] if d.params.get("lang") in ("ja", "JA") else d.text
+    return d.way.name in _FORGIVING and crashed and rejected and not text.strip()
+
+
+def _not_text(d: Difference, _: Comparer) -> bool:
+    refused = _raised(d.ours, "UnicodeEncodeError")
+    return d.way.name in _FUNCTIONS and refused and bool(SURROGATE.search(d.text))
+
+
+def _replaced(d: Difference, comparer: Comparer) -> bool:
+    forgiven = d.way.name in _FORGIVING and isinstance(d.theirs, Raised)
+    if not (forgiven and SURROGATE.search(d.text)):
+        return False
+    whole = SURROGATE.sub("\ufffd", d.text)
+    return not isinstance(d.ours, Raised) or comparer.agrees_on(d, whole)
+
+
+def _blank_word(d: Difference, _: Comparer) -> bool:
+    return (
+        d.way.name in _FORGIVING
+        and d.params.get("lang") in ("zh", "ZH", "ja", "JA")
+        and _raised(d.theirs, "ZeroDivisionError")
+        and not isinstance(d.ours, Raised)
+        and any(map(str.isspace, d.text.strip()))
+    )
+
+
+def _mistake(d: Difference, _: Comparer) -> bool:
+    kind, params = d.trial.subject.kind, d.params
+    return _refused(d) and (
+        params.get("lang") == "zh-cn"
+        or params.get("label") == "hq"
+        or params.get("language") == "text/unknown"
+        or (kind == "FastTextLangId" and params.get("lang") == "fr")
+        or (kind == "RepeatingTopNGramsFilter" and params.get("n", 2) < 1)
+    )
+
+
+def _other_draw(d: Difference, _: Comparer) -> bool:
+    decided = isinstance(d.theirs, bool) and isinstance(d.ours, bool)
+    return d.way.name in _ESTIMATORS and decided
+
+
+@cache
+def _other_letters(reference: Reference) -> str:
+    """The code points that are letters to only one of NeMo's `regex` and our table."""
+    every = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
+    scores = functional.words_without_alphabets([f"1{character}" for character in every])
+    return "".join(
+        sorted(set(itertools.compress(every, scores)) ^ reference.call(child.alphabetic))
+    )
+
+
+@cache
+def _without_other_letters(reference: Reference) -> dict[int, str]:
+    return dict.fromkeys(map(ord, _other_letters(reference)), "1")
+
+
+def _other_regex(d: Difference, comparer: Comparer) -> bool:
+    rest = d.text.translate(_without_other_letters(comparer.reference))
+    return rest != d.text and comparer.agrees_on(d, rest)
+
+
+def _ranges(characters: str) -> str:
+    runs = itertools.groupby(enumerate(map(ord, characters)), lambda pair: pair[1] - pair[0])
+    points = ([point for _, point in run] for _, run in runs)
+    return " ".join(f"U+{p[0]:04X}" + (f"..U+{p[-1]:04X}" if p[1:] else "") for p in points)
+
+
+def _other_ftfy(d: Difference, comparer: Comparer) -> bool:
+    ours = d.trial.subject.build(modifiers.UnicodeReformatter).get_params()
+    config = ours.pop("config") or ftfy.TextFixerConfig(**ours)
+    return same(d.ours, child.repaired(d.text, config)) and same(
+        d.theirs, comparer.reference.call(child.repaired, d.text, config)
+    )
+
+
+def _two_letters(d: Difference, _: Comparer) -> bool:
+    if not isinstance(d.ours, str):
+        return False
+    probability, language = ast.literal_eval(d.ours)
+    return same(d.theirs, str([probability, language[-2:].upper()]))
+
+
+DIVERGENCES = [
+    Divergence(
+        "blank text",
+        "NeMo raises on a blank document. Estimators score it NaN and reject it, unless "
+        '`errors="raise"`.',
+        Example("mean_word_length", ""),
+        _blank,
+    ),
+    Divergence(
+        "surrogates in functions",
+        "A string with a lone surrogate is not valid text, so the functions raise "
+        "`UnicodeEncodeError`. Filters, modifiers and estimators take it as NeMo does.",
+        Example("word_count", "\ud83d"),
+        _not_text,
+    ),
+    Divergence(
+        "surrogates in libraries",
+        "fastText, MeCab and the tokenizers raise on a lone surrogate. Estimators read U+FFFD in "
+        'its place, unless `errors="raise"`.',
+        Example("fasttext_lang_id", "\ud83d"),
+        _replaced,
+    ),
+    Divergence(
+        "blank words",
+        "jieba and MeCab can give white space as a word, and NeMo then divides by zero. "
+        'Estimators count it as a word and no symbol, unless `errors="raise"`.',
+        Example("symbols_to_words (zh)", "天 气"),
+        _blank_word,
+        ["SymbolsToWordsFilter"],
+    ),
+    Divergence(
+        "mistaken parameters",
+        'Estimators refuse what NeMo silently misreads: `lang="zh-cn"`, a label or language that '
+        "the model lacks, a language that comment_parser lacks, and a top n-gram with `n < 1`.",
+        Example("word_count", "a", {"lang": "zh-cn"}),
+        _mistake,
+    ),
+    Divergence(
+        "quality draws",
+        "Estimators derive the Pareto draw from the seed and the text, so that batching changes "
+        "nothing. The scores are exact, and `keep_document` draws NeMo's own sequence.",
+        Example("fasttext_quality", "a", {"alpha": 0.5, "label": "__label__cc"}, times=400),
+        _other_draw,
+        ["FastTextQualityFilter"],
+        only_if=lambda nemo, _: release_of(nemo.version) > (1, 0),
+    ),
+    Divergence(
+        "letters of another regex",
+        f"Our table of letters is that of regex {REGEX_VERSION}. Under another version, the "
+        "certificate lists the code points that differ.",
+        Example("words_without_alphabets", lambda reference: _other_letters(reference)[0]),
+        _other_regex,
+        ["WordsWithoutAlphabetsFilter", "AlphaFilter"],
+        only_if=lambda nemo, reference: (
+            nemo.libraries["regex"] != REGEX_VERSION and bool(_other_letters(reference))
+        ),
+        detail=lambda reference: _ranges(_other_letters(reference)),
+    ),
+    Divergence(
+        "two-letter language codes",
+        "The language is the last two letters of the label, in upper case: `EB` for `ceb`.",
+        Example("fasttext_lang_id", "a"),
+        _two_letters,
+        ["FastTextLangId"],
+        up_to=(1, 3),
+    ),
+    Divergence(
+        "old URL pattern",
+        "The pattern ends a URL at `#` and `~`, and runs on through `<`, `>`, `;` and others. "
+        "Given as `url_regex`, it gives the old scores exactly.",
+        Example("urls", "http://a.b/c#d"),
+        lambda d, comparer: comparer.agrees_with(d, url_regex=OLD_URL_PATTERN),
+        _URLS,
+        up_to=(1, 2),
+    ),
+    Divergence(
+        "old ftfy",
+        "NeMo pins ftfy 6.1.1, which repairs less. Each side gives just what its own ftfy gives.",
+        Example("unicode_reformatter", "Ä°"),
+        _other_ftfy,
+        ["UnicodeReformatter"],
+        up_to=(1, 0),
+        only_if=lambda nemo, _: nemo.libraries["ftfy"] != metadata.version("ftfy"),
+    ),
+    Divergence(
+        "fastText on NumPy 2",
+        "NeMo calls fastText in a way that raises `ValueError` on NumPy 2.",
+        Example("fasttext_lang_id", "a"),
+        lambda d, _: _raised(d.theirs, "ValueError"),
+        _FASTTEXT,
+        up_to=(1, 0),
+        only_if=lambda nemo, _: (
+            release_of(nemo.version) == (1, 0) and not str(nemo.libraries["numpy"]).startswith("1.")
+        ),
+        prevents=True,
+    ),
+    Divergence(
+        "fastText without Dask",
+        "The fastText filters take a series, and outside a Dask worker give 1.0 without scoring.",
+        Example("fasttext_lang_id", "a"),
+        lambda d, _: d.theirs == "<Series>" or d.way.gives in ("keep", "reason"),
+        _FASTTEXT,
+        up_to=(0, 9),
+        prevents=True,
+    ),
+]
+
+OLD_PARAMETERS = [
+    OldParameters(["FastTextLangId"], (1, 3), {"lang": None}),
+    OldParameters(_URLS, (1, 2), {"url_regex": None}),
+    OldParameters(["TokenCountFilter"], (1, 1), {"transformers_init_kwargs": None}),
+    OldParameters(
+        ["TokenCountFilter"],
+        (0, 9),
+        {"tokenizer": "required", "hf_model_name": None, "hf_token": None},
+    ),
+]
+
+STATED = [
+    "A null or non-string document is an `InputError` in the functions. Estimators reject a null "
+    "as `missing_text`. NeMo mostly raises `TypeError` or `AttributeError`.",
+    "Words added with `jieba.add_word` or `jieba.load_userdict` change NeMo's Chinese words, and "
+    "not ours.",
+    "A Japanese document that is too long for MeCab is parsed in halves by the estimators, unless "
+    '`errors="raise"`. After about 65,535 spaces in a row MeCab cuts a character apart, and the '
+    "scores can differ.",
+    "`FastTextLangId.keep_document` parses its score, where NeMo calls `eval`. "
+    "`FastTextQualityFilter` leaves NumPy's global generator alone.",
+    "A damaged or unsupervised fastText model, or one with `maxn` or `wordNgrams` over 32, is "
+    "refused when it is loaded. Weights that give NaN always raise `RuntimeError`.",
+    "`HistogramFilter` downloads, and `TokenCountFilter` loads its tokenizer, at first use. "
+    "Histograms and `PerExtensionFilter`'s table are read as UTF-8 whatever the locale.",
+    "The comment filters do not warn about code that does not parse.",
+]
+"""Differences outside what a certification exercises."""

@@ -1,0 +1,44 @@
+"""Cut a mismatch down to the few characters that cause it."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from parity.compare import Difference, Trial
+
+_SECONDS = 3
+
+_Item = TypeVar("_Item")
+
+
+def shrink(found: Difference, recheck: Callable[[Trial], Sequence[Difference]]) -> Difference:
+    """The smallest trial, found in a few seconds, that still differs through the same interface."""
+    deadline = time.monotonic() + _SECONDS
+
+    def differs(texts: Sequence[str]) -> bool:
+        nonlocal found
+        again = recheck(replace(found.trial, texts=texts, through=[found.way.name]))
+        found = again[0] if again else found
+        return bool(again)
+
+    # A fault that needs its neighbours in the batch keeps as many of them as it needs.
+    if not differs([found.text]):
+        _reduce(list(found.trial.texts), differs, deadline)
+    if len(found.trial.texts) == 1:
+        _reduce(list(found.text), lambda characters: differs(["".join(characters)]), deadline)
+    return found
+
+
+def _reduce(items: list[_Item], holds: Callable[[list[_Item]], bool], deadline: float) -> None:
+    """Delta debugging: drop ever shorter runs of items, for as long as `holds` does."""
+    size = max(len(items) // 2, 1)
+    while size:
+        start, before = 0, len(items)
+        while start < len(items) and time.monotonic() < deadline:
+            if holds(rest := items[:start] + items[start + size :]):
+                items = rest
+            else:
+                start += size
+        if size > 1 or len(items) == before:
+            size //= 2
