@@ -76,7 +76,9 @@ class ModelFilter(BatchFilter):
 
     def _unknown(self, parameter: str, known: Sequence[str]) -> ValueError:
         value = getattr(self, parameter)
-        close = get_close_matches(str(value), known, n=1)
+        if value is False:
+            return ValueError(f'{parameter} is False. In YAML, Norwegian is "no", with quotes.')
+        close = get_close_matches(str(value).lower(), known, n=1)
         return ValueError(
             f"{parameter}={value!r} is not a label of {self.model_file()}"
             + (f"; did you mean {close[0]!r}? " if close else ". ")
@@ -129,8 +131,6 @@ class FastTextLangId(ModelFilter):
 
     def check(self) -> None:
         super().check()
-        if isinstance(self.lang, bool):
-            raise ValueError('lang must be a str. In YAML, write "no" for Norwegian, with quotes.')
         if not isinstance(self.lang, str | None) or not self._wanted():
             raise self._unknown("lang", self.model.languages)
 

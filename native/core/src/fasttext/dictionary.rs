@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use super::features::{Features, Queue};
@@ -11,7 +11,6 @@ use super::format::Parts;
 use super::line::{LABEL_PREFIX, Line};
 use super::subwords::{Lengths, Subwords};
 use super::vocabulary::{Known, Probe, SHORT, Vocabulary};
-use crate::simd::level;
 
 /// The word that ends a line, also where a document spells it out.
 const END: &[u8] = b"</s>";
@@ -48,8 +47,14 @@ impl Dictionary {
     }
 
     /// Pass the rows of `line` to `drain`, in order, some at a time.
-    pub fn rows(&self, line: &Line, scratch: &mut Scratch, drain: &mut dyn FnMut(&[u32])) {
-        dispatch!(level(), simd => list_rows(simd, self, line, scratch, drain));
+    pub fn rows(
+        &self,
+        level: Level,
+        line: &Line,
+        scratch: &mut Scratch,
+        drain: &mut dyn FnMut(&[u32]),
+    ) {
+        dispatch!(level, simd => list_rows(simd, self, line, scratch, drain));
     }
 
     /// A word's own feature, after noting its hash; `None` for a label, which is passed over.

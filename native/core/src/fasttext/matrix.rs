@@ -2,12 +2,11 @@
 
 use std::io;
 
-use fearless_simd::{dispatch, f32x16, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*, u8x64};
 use memmap2::Mmap;
 
 use super::memory::{anonymous_map, prefetch};
 use super::quantised::{Codebook, Codes};
-use crate::simd::level;
 
 const _: () = assert!(cfg!(target_endian = "little"), "a model's floats are read in place");
 
@@ -38,7 +37,7 @@ impl Matrix {
         Ok(Self::Dense { map, offset: 0, dim })
     }
 
-    fn left_quantised(stored: &Codes, rows: &[usize]) -> Self {
+    pub fn left_quantised(stored: &Codes, rows: &[usize]) -> Self {
         Self::Quantised {
             codes: rows.iter().flat_map(|&row| stored.row(row)).copied().collect(),
             norms: rows.iter().map(|&row| stored.norm(row)).collect(),
@@ -54,10 +53,10 @@ impl Matrix {
     }
 
     /// Add `rows` to `sums`, one after the other.
-    pub fn add_rows(&self, rows: &[u32], sums: &mut [f32]) {
+    pub fn add_rows(&self, level: Level, rows: &[u32], sums: &mut [f32]) {
         match self {
             Self::Dense { map, offset, .. } => {
-                dispatch!(level(), simd => add_dense(simd, &map[*offset..], rows, sums))
+                dispatch!(level, simd => add_dense(simd, &map[*offset..], rows, sums))
             }
             Self::Quantised { codes, norms, book } => {
                 let parts = book.parts();

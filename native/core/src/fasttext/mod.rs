@@ -28,6 +28,7 @@ use self::dictionary::Dictionary;
 pub use self::line::{Line, Task};
 use self::loss::Loss;
 use self::matrix::Matrix;
+use crate::simd::level;
 
 /// Why a file gives no model. The text follows the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -147,9 +148,9 @@ impl Model {
         hidden.clear();
         hidden.resize(self.input.dim(), 0.0);
         let mut count = 0;
-        self.dictionary.rows(line, dictionary, &mut |rows| {
+        self.dictionary.rows(level(), line, dictionary, &mut |rows| {
             count += rows.len();
-            self.input.add_rows(rows, hidden);
+            self.input.add_rows(level(), rows, hidden);
         });
         if count == 0 {
             return Err(PredictError::NoLabel);
@@ -159,3 +160,6 @@ impl Model {
         self.loss.best(hidden, loss)
     }
 }
+
+#[cfg(test)]
+mod tests;
