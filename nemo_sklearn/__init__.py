@@ -9,7 +9,9 @@ from nemo_sklearn.plan.steps import Step
 
 if TYPE_CHECKING:
     from nemo_sklearn.estimators import (
+        ClassifierFilter,
         FilteredEstimator,
+        FilterSampler,
         FilterSelector,
         Modifier,
         QualityClassifier,
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 __all__ = [
     "INSTRUCTION_SET",
     "NEMO_CURATOR_VERSION",
+    "ClassifierFilter",
+    "FilterSampler",
     "FilterSelector",
     "FilteredEstimator",
     "InputError",

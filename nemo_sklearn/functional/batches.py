@@ -7,10 +7,10 @@ from nemo_sklearn.containers import is_table, read_texts
 from nemo_sklearn.errors import InputError
 
 
-def valid_texts(batch: Any) -> Texts:
-    """The documents of a column, each of which must be valid text."""
+def valid_texts(batch: Any, surrogates: bool = False) -> Texts:
+    """The documents of a column, each of which must be a string, valid unless `surrogates`."""
     if is_table(batch):
         raise InputError("expected one column of documents, not a table")
     texts = read_texts(batch)
-    texts.require_text(surrogates=False)
+    texts.require_text(surrogates)
     return texts

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar, over
 import numpy as np
 from numpy.typing import NDArray
 
-from nemo_sklearn import _native, filters
+from nemo_sklearn import filters
 from nemo_sklearn.filters.base import NativeFilter
 from nemo_sklearn.functional.batches import valid_texts
 
@@ -61,17 +61,22 @@ def _counts(function: Callable[Concatenate[Any, _P], Any]) -> _Score[_P, int, ND
     return function
 
 
-@lru_cache(maxsize=256, typed=True)
-def _scorer(kind: type[NativeFilter], **params: Any) -> Callable[[Any, int | None], Any]:
-    score_filter = kind(**params)
-    plan: _native.Plan = score_filter.plan_beside_nemo()
+@lru_cache(maxsize=256)
+def _scorer(
+    kind: type[NativeFilter], names: str = "", *values: Any
+) -> Callable[[Any, int | None], Any]:
+    # Not keywords: a cache that is keyed on them takes longer than scoring a short string.
+    score_filter = kind(**dict(zip(names.split(), values, strict=True)))
+    plan = score_filter.plan_beside_nemo()
     dtype = np.int64 if score_filter.kernel().counts else np.float64
     score_valid = plan.score_valid
 
     def score(texts: Any, threads: int | None) -> Any:
         if isinstance(texts, str):
             return score_valid(texts, threads)
-        return plan.scores(valid_texts(texts), threads)[:, 0].astype(dtype, copy=False)
+        # The plan looks for surrogates itself, while each document is in the cache.
+        scores = plan.scores(valid_texts(texts, surrogates=True), threads, surrogates=False)
+        return scores[:, 0].astype(dtype, copy=False)
 
     return score
 
@@ -105,7 +110,7 @@ def urls(
     texts: Any, /, *, url_regex: re.Pattern[str] | str | None = None, threads: int | None = None
 ) -> Any:
     """The share of characters inside URLs."""
-    return _scorer(filters.UrlsFilter, url_regex=url_regex)(texts, threads)
+    return _scorer(filters.UrlsFilter, "url_regex", url_regex)(texts, threads)
 
 
 @_counts
@@ -113,7 +118,7 @@ def pornographic_urls(
     texts: Any, /, *, url_regex: re.Pattern[str] | str | None = None, threads: int | None = None
 ) -> Any:
     """1 if a URL contains "porn", else 0."""
-    return _scorer(filters.PornographicUrlsFilter, url_regex=url_regex)(texts, threads)
+    return _scorer(filters.PornographicUrlsFilter, "url_regex", url_regex)(texts, threads)
 
 
 @_floats
@@ -132,37 +137,39 @@ def substring(
     threads: int | None = None,
 ) -> Any:
     """1 if the document starts with, ends with or contains `substring`, else 0."""
-    return _scorer(filters.SubstringFilter, substring=substring, position=position)(texts, threads)
+    return _scorer(filters.SubstringFilter, "substring position", substring, position)(
+        texts, threads
+    )
 
 
 @_counts
 def word_count(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The number of words."""
-    return _scorer(filters.WordCountFilter, lang=lang)(texts, threads)
+    return _scorer(filters.WordCountFilter, "lang", lang)(texts, threads)
 
 
 @_floats
 def mean_word_length(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The mean length of a word."""
-    return _scorer(filters.MeanWordLengthFilter, lang=lang)(texts, threads)
+    return _scorer(filters.MeanWordLengthFilter, "lang", lang)(texts, threads)
 
 
 @_counts
 def long_word(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The length of the longest word."""
-    return _scorer(filters.LongWordFilter, lang=lang)(texts, threads)
+    return _scorer(filters.LongWordFilter, "lang", lang)(texts, threads)
 
 
 @_floats
 def symbols_to_words(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The share of words that are an ellipsis or mostly ``#``."""
-    return _scorer(filters.SymbolsToWordsFilter, lang=lang)(texts, threads)
+    return _scorer(filters.SymbolsToWordsFilter, "lang", lang)(texts, threads)
 
 
 @_floats
 def words_without_alphabets(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The share of words that have an alphabetic character."""
-    return _scorer(filters.WordsWithoutAlphabetsFilter, lang=lang)(texts, threads)
+    return _scorer(filters.WordsWithoutAlphabetsFilter, "lang", lang)(texts, threads)
 
 
 @_counts
@@ -177,8 +184,9 @@ def common_english_words(
     """The number of common English words; with `stop_at_false`, counted only up to the minimum."""
     return _scorer(
         filters.CommonEnglishWordsFilter,
-        min_num_common_words=min_num_common_words,
-        stop_at_false=stop_at_false,
+        "min_num_common_words stop_at_false",
+        min_num_common_words,
+        stop_at_false,
     )(texts, threads)
 
 
@@ -229,7 +237,7 @@ def repeating_top_ngrams(
     texts: Any, /, *, n: int = 2, lang: str = "en", threads: int | None = None
 ) -> Any:
     """The share of characters in the most frequent n-gram, ties broken as in this process."""
-    return _scorer(filters.RepeatingTopNGramsFilter, n=n, lang=lang)(texts, threads)
+    return _scorer(filters.RepeatingTopNGramsFilter, "n lang", n, lang)(texts, threads)
 
 
 @_floats
@@ -237,4 +245,4 @@ def repeating_duplicate_ngrams(
     texts: Any, /, *, n: int = 2, lang: str = "en", threads: int | None = None
 ) -> Any:
     """The share of characters in n-grams that came earlier."""
-    return _scorer(filters.RepeatingDuplicateNGramsFilter, n=n, lang=lang)(texts, threads)
+    return _scorer(filters.RepeatingDuplicateNGramsFilter, "n lang", n, lang)(texts, threads)

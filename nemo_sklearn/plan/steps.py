@@ -59,6 +59,10 @@ def resolve_steps(spec: Any) -> list[Step]:
         spec = read_steps(spec)
     elif not isinstance(spec, list | tuple) or _is_pair(spec):
         spec = [spec]
+    if any(_is_nemos(item) for item in spec):
+        from nemo_sklearn.pipelines import expand_stages  # which imports this module
+
+        spec = expand_stages(spec)
     return _named([_step(item) for item in spec])
 
 
@@ -101,10 +105,13 @@ def with_params(steps: Iterable[Step], params: Mapping[str, Any]) -> list[Step]:
 
 def adopt(operator: Any) -> Any:
     """Our twin of one of NeMo's own objects. Anything else, a subclass too, stays as it is."""
-    kind = type(operator)
-    if kind.__module__.startswith("nemo_curator.") and kind.__name__ in CLASSES:
-        return CLASSES[kind.__name__].from_nemo(operator)
+    if _is_nemos(operator) and type(operator).__name__ in CLASSES:
+        return CLASSES[type(operator).__name__].from_nemo(operator)
     return operator
+
+
+def _is_nemos(item: Any) -> bool:
+    return type(item).__module__.startswith("nemo_curator.")
 
 
 def _is_pair(item: Any) -> bool:

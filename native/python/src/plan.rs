@@ -56,11 +56,13 @@ impl Plan {
         Self { plan, counts: kernels.first().is_some_and(|kernel| kernel.counts) }
     }
 
+    #[pyo3(signature = (texts, threads, surrogates = true))]
     fn scores<'py>(
         &self,
         py: Python<'py>,
         texts: &Texts,
         threads: Option<isize>,
+        surrogates: bool,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let shape = [texts.len(), self.plan.kernels.len()];
         // NumPy's allocator asks for huge pages, and the threads share the cost of first writes.
@@ -68,6 +70,9 @@ impl Plan {
         let mut cells = scores.readwrite();
         let cells = cells.as_slice_mut()?;
         texts.fill(py, threads, cells, Index::reused, |index, source, row| {
+            if !surrogates {
+                strings::refuse_surrogates(source)?;
+            }
             self.plan.scores(index, source, row).map_err(raised)
         })?;
         for row in (0..texts.len()).filter(|&row| texts.get(row).is_none()) {
@@ -110,7 +115,7 @@ impl Plan {
     ) -> PyResult<Py<PyAny>> {
         thread_limit(threads)?;
         let source = strings::source(text)?;
-        strings::refuse_surrogates(text.py(), source)?;
+        strings::refuse_surrogates(source)?;
         self.first_score(text.py(), source)
     }
 }

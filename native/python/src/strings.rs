@@ -69,9 +69,9 @@ pub fn string<'py>(py: Python<'py>, source: Source<'_>) -> PyResult<Bound<'py, P
 
 /// Raise what Python raises for a string that has no UTF-8 form.
 #[inline]
-pub fn refuse_surrogates(py: Python<'_>, source: Source<'_>) -> PyResult<()> {
+pub fn refuse_surrogates(source: Source<'_>) -> PyResult<()> {
     if source.has_surrogate() {
-        string(py, source)?.encode_utf8()?;
+        Python::attach(|py| string(py, source)?.encode_utf8().map(drop))?;
     }
     Ok(())
 }

@@ -279,7 +279,7 @@ impl Texts {
             match self.get(row) {
                 None => Err(InputError::new_err("expected a str, not a null")),
                 Some(_) if surrogates => Ok(()),
-                Some(source) => strings::refuse_surrogates(py, source),
+                Some(source) => strings::refuse_surrogates(source),
             }
             .map_err(|error| at_row(py, error, row))
         })
