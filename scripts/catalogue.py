@@ -1,0 +1,76 @@
+"""Print docs/filters.md: the table of filters and modifiers, from their lists."""
+
+import inspect
+from math import inf
+from types import SimpleNamespace
+from typing import Any
+
+from nemo_sklearn.filters import FILTERS
+from nemo_sklearn.filters.base import NativeFilter
+from nemo_sklearn.modifiers import MODIFIERS
+from nemo_sklearn.presets import PRESETS
+
+INTRODUCTION = """\
+<!-- Written by scripts/catalogue.py. -->
+
+# Filters and modifiers
+
+Each class has NeMo's name, parameters and defaults; the [API reference](api.md) lists them all.
+The *name* is that of the column, the reason and the nested parameters (`word_count__min_words`).
+A rule includes its ends. *Runs* says whether the Rust core does the work, or which library does,
+as in NeMo.
+"""
+
+
+def page() -> str:
+    """The Markdown of the page."""
+    lines = [INTRODUCTION, "## Filters\n"]
+    lines += ["| class, name | score | keeps | runs | presets |", "|---|---|---|---|---|"]
+    for kind in FILTERS:
+        presets = [name for name, make in PRESETS.items() if kind in map(type, make())]
+        lines.append(_row(kind, _rule(kind), _runs(kind), ", ".join(presets)))
+    lines += ["\n## Modifiers\n", "| class, name | does | runs |", "|---|---|---|"]
+    lines += [_row(kind, _runs(kind)) for kind in MODIFIERS]
+    return "\n".join(lines)
+
+
+def _row(kind: type, *cells: str) -> str:
+    blank: Any = object.__new__(kind)
+    blank.n = "N"
+    summary = (kind.__doc__ or "").splitlines()[0].replace("``", "`")
+    return f"| `{kind.__name__}`<br>`{blank.name}` | {summary} | {' | '.join(cells)} |"
+
+
+def _rule(kind: Any) -> str:
+    """The rule, made with the name and default of each parameter in place of its value."""
+    params = inspect.signature(kind).parameters.values()
+    rule = kind.rule(SimpleNamespace(**{p.name: f"`{p.name}` ({p.default})" for p in params}))
+    if rule.low == rule.high:
+        return f"all but {rule.low}" if rule.outside else str(rule.low)
+    ends = [f"≥ {rule.low}"] * (rule.low != -inf) + [f"≤ {rule.high}"] * (rule.high != inf)
+    return " and ".join([*ends, *RULE_NOTES.get(kind.__name__, [])])
+
+
+def _runs(kind: type) -> str:
+    is_native = issubclass(kind, NativeFilter) or hasattr(kind, "edit")
+    return "natively" if is_native else OTHER_ENGINES[kind.__name__]
+
+
+RULE_NOTES = {
+    "FastTextLangId": ["the language is `lang`, if given"],
+    "FastTextQualityFilter": ["by a Pareto draw"],
+}
+OTHER_ENGINES = {
+    "FastTextLangId": "natively",
+    "FastTextQualityFilter": "natively",
+    "GeneralCommentToCodeFilter": "comment_parser",
+    "HTMLBoilerplateFilter": "BeautifulSoup",
+    "PiiModifier": "Presidio, spaCy",
+    "PythonCommentToCodeFilter": "Python's tokenizer and parser",
+    "TokenCountFilter": "transformers",
+    "TokenizerFertilityFilter": "SentencePiece",
+    "UnicodeReformatter": "ftfy, behind a native screen",
+}
+
+if __name__ == "__main__":
+    print(page())
