@@ -1,21 +1,28 @@
 """From arguments to a job, and its run."""
 
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Final
 
 from nemo_sklearn.cli.cascade import configured_actions, scoring
 from nemo_sklearn.cli.display import Display
+from nemo_sklearn.cli.page import Page
 from nemo_sklearn.corpus.failures import WrongCall
 from nemo_sklearn.corpus.forms import Conversion
 from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.run import run_job
+from nemo_sklearn.corpus.scan import scan_texts
 from nemo_sklearn.corpus.sources import STATE, Search
 from nemo_sklearn.corpus.storage import STDIN, Location
 from nemo_sklearn.corpus.summary import Summary
+from nemo_sklearn.corpus.tally import Tally
+from nemo_sklearn.errors import import_extra
 from nemo_sklearn.hash_order import hash_key, settle_seed
 from nemo_sklearn.pipelines import Program, read_pipeline
+from nemo_sklearn.pipelines.actions import column_steps
+from nemo_sklearn.plan.run import Plan
 
 _FIELD_OPTION: Final = "--text-field "
 
@@ -58,7 +65,32 @@ def _pipeline(arguments: Namespace, display: Display) -> Summary:
 
 
 def _report(arguments: Namespace, display: Display) -> Summary:
-    raise WrongCall("report is not available yet")
+    from nemo_sklearn.report import Report
+
+    with _checking():
+        seed = int(settle_seed(arguments.hash_seed))
+        actions = configured_actions(arguments.config, arguments.assignments, arguments.text_field)
+        report = Report(Plan(column_steps(actions), hash_key(seed), threads=arguments.threads))
+        field = actions[0].source if actions else arguments.text_field or "text"
+        search = Search(arguments.inputs)
+        page = Page(arguments.output, search.sources, arguments.overwrite)
+    display.list_skipped(search.skipped)
+    display.begin(search.sources)
+    tallies = {
+        source: scan_texts(source, field, _FIELD_OPTION, report.add, display.advance)
+        for source in search.sources
+    }
+    losses = Counter[str]()
+    if report.total.documents:
+        losses.update({name: lost.documents for name, lost, _ in report.funnel()})
+        page.write(report.to_html())
+    summary = Summary(tallies, list(losses), seed, search.skipped)
+    summary.total.add(Tally(kept=report.kept.documents, rejected_by=losses))
+    if not report.total.documents:
+        if not any(summary.problems()):
+            raise WrongCall("the input has no records, and a report needs at least one")
+        arguments.output = None
+    return summary
 
 
 COMMANDS: Final[Mapping[str, Callable[[Namespace, Display], Summary]]] = {
@@ -73,17 +105,17 @@ def _run(
     job: Job, search: Search, arguments: Namespace, display: Display, overwrite: bool
 ) -> Summary:
     display.list_skipped(search.skipped)
-    try:
-        return run_job(
-            job,
-            search,
-            display,
-            overwrite=overwrite,
-            threads=arguments.threads,
-            ray_address=arguments.ray,
-        )
-    except ModuleNotFoundError as error:
-        raise WrongCall(str(error)) from error
+    if arguments.ray is not None:
+        with _checking():
+            import_extra("ray", "ray")
+    return run_job(
+        job,
+        search,
+        display,
+        overwrite=overwrite,
+        threads=arguments.threads,
+        ray_address=arguments.ray,
+    )
 
 
 def _folder(text: str, options: Mapping[str, object] | None = None) -> Location:

@@ -59,7 +59,7 @@ class Display:
                 self._bar = self._bar or _start_bar(self._total)
                 self._bar.update(self._bar.task_ids[0], completed=self._read)
 
-    def close_with(self, summary: Summary, output: str) -> None:
+    def close_with(self, summary: Summary, output: str | None) -> None:
         """Name what could not be read, and show what each filter rejected."""
         for file, line, problem in summary.problems():
             say(f"{file}: {problem}" if line is None else f"{file}:{line}: {problem}")
@@ -77,7 +77,8 @@ class Display:
             for name, count in rows
         ]
         seconds = time.monotonic() - self._began
-        lines.append(f"Read {self._read / 1e6:,.1f} MB in {seconds:,.2f} s. Written to {output}")
+        written = "Nothing was written." if output is None else f"The output is in {output}"
+        lines.append(f"Read {self._read / 1e6:,.1f} MB in {seconds:,.2f} s. {written}")
         text = "\n".join(lines).encode(sys.stdout.encoding or "utf-8", "backslashreplace")
         with suppress(BrokenPipeError):  # the job is done, whoever reads this
             print(text.decode(sys.stdout.encoding or "utf-8"), flush=True)

@@ -1,7 +1,8 @@
 """What a format gives a job: chunks as read, batches once parsed, and parts to write."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Final, Protocol
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
+from nemo_sklearn.corpus.failures import Unfinished
 from nemo_sklearn.corpus.forms import Form
 from nemo_sklearn.pipelines import Fields
 
@@ -32,9 +34,11 @@ class Batch(Fields, Protocol):
 
     faults: dict[int, str]
     """The invalid rows, and why they are."""
+    unit: str
+    """What `place` counts: "line" or "row"."""
 
     def place(self, row: int) -> int:
-        """The row's line or row in its file, from 1."""
+        """Where the row is in its file, from 1."""
 
     def has(self, field: str) -> bool:
         """Whether any record has the field, be it null."""
@@ -58,6 +62,19 @@ class Sink(Protocol):
     def write(self, part: Any, /) -> object: ...
     def close(self) -> None: ...
     def discard(self) -> None: ...
+
+
+@contextmanager
+def placing_errors(batch: Batch, rows: Sequence[int]) -> Iterator[None]:
+    """Raise the error of a filter that was given these `rows` as `Unfinished`, with its place."""
+    try:
+        yield
+    except Exception as error:
+        if (row := vars(error).get("row")) is None:
+            raise
+        notes = [note for note in getattr(error, "__notes__", ()) if note != f"in row {row}"]
+        cause = "; ".join([f"{type(error).__name__}: {error}", *notes])
+        raise Unfinished(f"{batch.unit} {batch.place(rows[row])}: {cause}") from error
 
 
 def quoted(names: Iterable[str]) -> str:

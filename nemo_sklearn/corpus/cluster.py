@@ -10,10 +10,10 @@ import logging
 import math
 import os
 import pickle
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, Final
 
@@ -67,18 +67,16 @@ def run(ledger: Ledger, sources: Sequence[Source], advance: Progress, done: Done
         return task.remote(packed, source, shares)
 
     here = [source for source in sources if source.entry.kind == "pipe"]
-    queue = (source for source in sources if source.entry.kind != "pipe")
+    queue = deque(source for source in sources if source.entry.kind != "pipe")
     running: dict[Any, Source] = {}
     try:
         # More are waiting than can run, which tells an autoscaler to add nodes.
-        while running := running | {
-            submit(source): source for source in islice(queue, 4 * cores + 64 - len(running))
-        }:
-            ready = (
-                ray.wait(list(running))[0]
-                + ray.wait(list(running), num_returns=len(running), timeout=0)[0]
-            )
-            for reference in dict.fromkeys(ready):
+        while running or queue:
+            while queue and len(running) < 4 * cores + 64:
+                source = queue.popleft()
+                running[submit(source)] = source
+            ready, _ = ray.wait(list(running), num_returns=min(len(running), cores), timeout=0.2)
+            for reference in ready:
                 source = running.pop(reference)
                 if (tally := _get(reference)) is None:
                     here.append(source)

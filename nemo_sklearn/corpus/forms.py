@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal, Self
 
 from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.errors import import_extra
 
 Format = Literal["jsonl", "parquet"]
 
@@ -42,6 +43,8 @@ class Conversion:
     extension: str | None = None
 
     def __post_init__(self) -> None:
+        if self.format == "parquet":
+            import_extra("pyarrow", "arrow")
         codecs = _PARQUET_CODECS if self.format == "parquet" else _SUFFIXES
         if self.compression not in (None, *codecs):
             raise WrongCall(

@@ -4,8 +4,7 @@ import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,15 +13,15 @@ from typing import Any
 import numpy as np
 
 from nemo_sklearn import NEMO_CURATOR_VERSION
-from nemo_sklearn.corpus.batches import REJECTED_BY, Batch, Changes, Chunk
-from nemo_sklearn.corpus.failures import Unfinished, WrongCall
+from nemo_sklearn.corpus.batches import REJECTED_BY, Changes, Chunk, placing_errors
+from nemo_sklearn.corpus.failures import WrongCall
 from nemo_sklearn.corpus.forms import Conversion, Form
-from nemo_sklearn.corpus.jsonl import compressed, invalid_record
-from nemo_sklearn.corpus.lines import MAX_RECORD_BYTES, Overlong
+from nemo_sklearn.corpus.jsonl import compressed
+from nemo_sklearn.corpus.lines import Overlong
 from nemo_sklearn.corpus.reading import FieldSurvey
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import Location
-from nemo_sklearn.corpus.tally import NAMED_LINES, Tally
+from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.pipelines import Action, Program
 
 
@@ -78,6 +77,7 @@ class Job:
         kept = Target(self.out, *self.conversion.apply(source.name, source.form))
         return [kept, *(Target(folder, source.name, source.form) for folder in self.folders[1:])]
 
+    @cached_property
     def settings(self) -> dict[str, Any]:
         """All that decides the output, but for the input. A step's parameters may hold secrets,
         so only their digest is here."""
@@ -98,7 +98,7 @@ class Job:
         if isinstance(chunk, Overlong):
             return _overlong(chunk, forms)
         batch = chunk.parse(self._text_fields)
-        with placing_errors(batch):
+        with placing_errors(batch, range(len(batch))):
             outcome = self.program.run(batch)
         # After `KEPT`, which is -1, come the reasons and then the invalid rows.
         reasons = ["", *self.program.reasons, "invalid"]
@@ -109,13 +109,10 @@ class Job:
         if self.rejects is not None:
             added = outcome.added | {REJECTED_BY: np.ma.array(np.array(reasons, object)[fates])}
             parts.append(batch.part(fates != 0, Changes(added), forms[1]))
-        kept, *counts, invalid = np.bincount(fates, minlength=len(reasons)).tolist()
-        rejected_by = +Counter(dict(zip(self.program.reasons, counts, strict=True)))
-        return Result(
-            parts,
-            Tally(kept, invalid, rejected_by, invalid_lines(batch)),
-            FieldSurvey.of(batch, self.program.inputs),
-        )
+        tally = Tally.of_faults(batch)
+        tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()
+        tally.rejected_by = +Counter(dict(zip(self.program.reasons, counts, strict=True)))
+        return Result(parts, tally, FieldSurvey.of(batch, self.program.inputs))
 
     @cached_property
     def _text_fields(self) -> list[str]:
@@ -123,53 +120,24 @@ class Job:
         return [name for name in self.program.inputs if name in read]
 
 
-@contextmanager
-def placing_errors(batch: Batch) -> Iterator[None]:
-    """Raise a filter's error as `Unfinished`, with the place of its record."""
-    try:
-        yield
-    except Exception as error:
-        if (row := vars(error).get("row")) is None:
-            raise
-        notes = [note for note in getattr(error, "__notes__", ()) if note != f"in row {row}"]
-        cause = "; ".join([f"{type(error).__name__}: {error}", *notes])
-        raise Unfinished(f"line {batch.place(row)}: {cause}") from error
-
-
-def invalid_lines(batch: Batch) -> list[tuple[int, str]]:
-    return [(batch.place(row), batch.faults[row]) for row in sorted(batch.faults)[:NAMED_LINES]]
-
-
-def overlong_tally(piece: Overlong) -> Tally:
-    """The line counts once, at its first piece."""
-    return Tally(invalid=1, invalid_lines=[(piece.line, _OVERLONG)]) if piece.starts else Tally()
-
-
-_OVERLONG = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
-
-
 def _overlong(piece: Overlong, forms: Sequence[Form]) -> Result:
-    parts = [None]
-    for form in forms[1:]:
-        record = invalid_record(
-            piece.data, piece.line, _OVERLONG, starts=piece.starts, ends=piece.ends
-        )
-        parts.append(compressed(record, form))
-    return Result(parts, overlong_tally(piece))
+    return Result([None, *(compressed(piece.reject(), form) for form in forms[1:])], piece.tally())
 
 
 def _digest(action: Action) -> str:
     step = action.step
-    params = step.operator.get_params()
-    paths = (Path(value) for name, value in params.items() if "path" in name and _is_path(value))
-    models = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
+    params = {name: _content(name, value) for name, value in step.operator.get_params().items()}
     whole = [action.kind, action.source, action.target, type(step.operator).__name__, step.invert]
-    text = json.dumps([*whole, params, models], default=_plain)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([*whole, params], default=_plain).encode()).hexdigest()[:16]
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
+def _content(parameter: str, value: Any) -> object:
+    """A model or table counts by what is in it, wherever it lies."""
+    names_a_file = {"path", "file"} & set(parameter.split("_"))
+    if names_a_file and isinstance(value, str | os.PathLike) and Path(value).is_file():
+        with Path(value).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    return value
 
 
 def _plain(value: object) -> object:

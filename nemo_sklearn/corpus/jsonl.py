@@ -25,6 +25,8 @@ _KINDS: Final = {"{": "an object", "[": "an array", "t": "a boolean", "f": "a bo
 class JsonlBatch:
     """A `Batch` of lines, the first of which is number `first`."""
 
+    unit = "line"
+
     def __init__(self, data: bytes, first: int, text_fields: Sequence[str]) -> None:
         self._records = Records(data)
         self._first = first

@@ -85,7 +85,7 @@ def opened(
                 stack.callback(_remove_drafts, folder)
         for location in review.stale:
             location.remove()
-        ledger.write(f"{STATE}/{_JOB}", {"settings": job.settings()})
+        ledger.write(f"{STATE}/{_JOB}", {"settings": job.settings})
         yield ledger, review
 
 
@@ -94,8 +94,8 @@ class Review:
 
     def __init__(self, job: Job, sources: Sequence[Source], overwrite: bool) -> None:
         self.done: dict[Source, Tally] = {}
-        self.changed: list[Source] = []
-        """The inputs that were done, but are no longer as they were then."""
+        self.notes: list[str] = []
+        """Why work that was done is done again."""
         self.stale = [job.out / SUMMARY]
         """What to delete, in this order, before work starts."""
         self._job = job
@@ -107,7 +107,7 @@ class Review:
         names = sorted(state.children())
         earlier = self._earlier_settings() if _JOB in names else None
         names = [name for name in names if name.startswith(_RECEIPT)]
-        settings = job.settings()
+        settings = job.settings
         if earlier is None and self._entry(job.out, SUMMARY):
             self._refuse(f"{job.out / SUMMARY} is there already")
         if is_different := bool(names) and earlier != settings:
@@ -137,10 +137,12 @@ class Review:
                     if intact:
                         self._refuse(f"{intact[0]} holds what came through the pipe last time")
                 elif source.entry.stamp != receipt["stamp"]:
-                    self.changed.append(source)
+                    self.notes.append(f"{source.location} has changed, and is read again")
                 elif len(intact) == len(outputs):
                     self.done[source] = Tally.from_json(receipt["tally"])
                     continue
+                else:
+                    self.notes.append(f"{source.location} lacks its output, and is read again")
             self.stale += [file for file in intact if file.identity() not in self._inputs]
             if source is not None:
                 self.stale += self._replaced(source, ours)

@@ -11,9 +11,11 @@ from nemo_sklearn._native.records import count_lines
 from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch
 from nemo_sklearn.corpus.compression import Decompressed
 from nemo_sklearn.corpus.failures import Damaged, Unreadable
-from nemo_sklearn.corpus.jsonl import JsonlBatch
+from nemo_sklearn.corpus.jsonl import JsonlBatch, invalid_record
+from nemo_sklearn.corpus.tally import Tally
 
 MAX_RECORD_BYTES: Final = 256 << 20
+_TOO_LONG: Final = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
 
 # Asked only of a file that starts with more invalid lines than valid ones, to name the cause.
 _OTHER_FORMS: Final = {
@@ -50,6 +52,14 @@ class Overlong:
     line: int
     starts: bool
     ends: bool
+
+    def tally(self) -> Tally:
+        """The line counts once, at its first piece."""
+        return Tally(invalid=1, invalid_lines=[(self.line, _TOO_LONG)]) if self.starts else Tally()
+
+    def reject(self) -> bytes:
+        """This piece of the line's record among the rejects."""
+        return invalid_record(self.data, self.line, _TOO_LONG, starts=self.starts, ends=self.ends)
 
 
 def read_lines(file: BinaryIO, compression: str) -> Iterator[Lines | Overlong]:

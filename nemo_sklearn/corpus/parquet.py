@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import read_texts, take_rows, write_texts
+from nemo_sklearn.containers import read_texts, write_texts
 from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch, Changes, quoted
 from nemo_sklearn.corpus.failures import Damaged, Unreadable, describe
 from nemo_sklearn.corpus.forms import Form
@@ -87,6 +87,8 @@ def _writer_options(footer: Any) -> dict[str, Any]:
 
 
 class _ParquetBatch:
+    unit = "row"
+
     def __init__(self, rows: Rows, text_fields: Sequence[str]) -> None:
         self.faults: dict[int, str] = {}
         self._rows = rows
@@ -131,7 +133,7 @@ class _ParquetBatch:
                 table = table.append_column(field, column)
         if changes.only is not None:
             table = table.select([name for name in changes.only if name in table.column_names])
-        table = take_rows(table, rows)
+        table = _take(table, rows)
         if form.format == "jsonl":
             return compressed(_jsonl(table), form)
         return Rows(table, options=self._rows.options, metadata=self._rows.metadata)
@@ -151,6 +153,14 @@ class _ParquetBatch:
         except UnicodeDecodeError as error:
             row = self.place(vars(error).get("row", 0))
             raise Unreadable(f"row {row}: the field {quoted([field])} is not UTF-8") from error
+
+
+def _take(table: Any, rows: NDArray[np.bool_]) -> Any:
+    try:
+        return table.filter(rows)
+    except pa.ArrowNotImplementedError:  # for a string view, at any depth
+        runs = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2)
+        return pa.concat_tables([table[:0], *(table[start:end] for start, end in runs)])
 
 
 def _is_text(kind: Any) -> bool:

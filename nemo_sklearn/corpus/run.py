@@ -11,7 +11,6 @@ from nemo_sklearn.corpus.ledger import opened
 from nemo_sklearn.corpus.sources import SUMMARY, Search, Source
 from nemo_sklearn.corpus.summary import Summary
 from nemo_sklearn.corpus.threads import Crew
-from nemo_sklearn.errors import import_extra
 
 
 class Watcher(Protocol):
@@ -35,9 +34,6 @@ def run_job(
 
     Raises `WrongCall` before anything is written, and `Unfinished` after.
     """
-    forms = [target.form for source in search.sources for target in job.targets(source)]
-    if any(form.format == "parquet" for form in [*forms, *(each.form for each in search.sources)]):
-        import_extra("pyarrow", "arrow")
     try:
         with ExitStack() as stack:
             if ray_address is not None:
@@ -48,8 +44,8 @@ def run_job(
             tallies = review.done
             if tallies:
                 watcher.note(f"{len(tallies):,} of {len(search.sources):,} files are done already")
-            for source in review.changed:
-                watcher.note(f"{source.location} has changed since the last run, and is read again")
+            for note in review.notes:
+                watcher.note(note)
             left = [source for source in search.sources if source not in tallies]
             left.sort(key=lambda source: -source.entry.size)  # so that all cores end together
             watcher.begin(left)

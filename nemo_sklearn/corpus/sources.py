@@ -10,6 +10,7 @@ from typing import Any, Final
 from nemo_sklearn.corpus.failures import WrongCall, describe
 from nemo_sklearn.corpus.forms import Form, Format
 from nemo_sklearn.corpus.storage import STDIN, Entry, Location
+from nemo_sklearn.errors import import_extra
 
 SUMMARY: Final = "_summary.json"
 STATE: Final = ".nemo-sklearn"
@@ -54,6 +55,8 @@ class Search:
             except OSError as error:
                 raise WrongCall(f"{error.filename or text}: {describe(error)}") from error
         self.sources = list(self._found.values())
+        if any(source.form.format == "parquet" for source in self.sources):
+            import_extra("pyarrow", "arrow")
         if not self.sources:
             reasons = [f"\n  {path}: {why}" for path, why in self.skipped.items()]
             raise WrongCall(f"nothing to read in {', '.join(inputs)}{''.join(reasons[:20])}")

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Final, Self
 
+from nemo_sklearn.corpus.batches import Batch
+
 NAMED_LINES: Final = 100
 """How many invalid lines of a file are named. The rejects hold them all."""
 
@@ -17,6 +19,12 @@ class Tally:
     """The first few, each with what is wrong."""
     problem: str | None = None
     """Why a file was not read to its end, or gave no output."""
+
+    @classmethod
+    def of_faults(cls, batch: Batch) -> Self:
+        rows = sorted(batch.faults)
+        named = [(batch.place(row), batch.faults[row]) for row in rows[:NAMED_LINES]]
+        return cls(invalid=len(rows), invalid_lines=named)
 
     @property
     def rejected(self) -> int:

@@ -47,13 +47,13 @@ class Transfer:
         self._room.acquire()
         with self._reading:
             if self.is_read:
-                self._chunks.close()
-                return self._room.release()
+                self._room.release()
+                return
             number, self._taken = self._taken, self._taken + 1
-            chunk = _attempt(next, self._chunks)
-            self.is_read |= isinstance(chunk, Exception)
-        is_chunk = not isinstance(chunk, Exception)
-        result = _attempt(self._process, chunk, self._outputs.forms) if is_chunk else chunk
+            result = _attempt(next, self._chunks)
+            self.is_read |= isinstance(result, Exception)
+        if not isinstance(result, Exception):
+            result = _attempt(self._process, result, self._outputs.forms)
         with self._writing:
             self._waiting[number] = result
             while self._written in self._waiting:
@@ -62,7 +62,9 @@ class Transfer:
                 self._room.release()
                 if self.tally is None:
                     self._take_in(result)
-        return None
+        if self.tally is not None:
+            with self._reading:
+                self._chunks.close()
 
     def abandon(self) -> None:
         """Drop what has been written, unless the file is done. No thread may be at work on it."""
