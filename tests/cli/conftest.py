@@ -1,0 +1,3 @@
+from tests.corpus.conftest import command
+
+__all__ = ["command"]

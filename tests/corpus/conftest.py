@@ -1,0 +1,28 @@
+import shlex
+from typing import NamedTuple
+
+import pytest
+
+from nemo_sklearn.cli import main
+
+
+class Ended(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run a command line in this process, in an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+
+    def run(line):
+        try:
+            status = main(shlex.split(line))
+        except SystemExit as exit:
+            status = exit.code
+        return Ended(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,109 @@
+"""The native scanner, against Python's `json`."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from nemo_sklearn._native import Texts
+from nemo_sklearn._native.records import FieldTaken, Records
+
+PIECES = ["\\n", "\\\\", '\\"', "\\/", "\\b\\f\\r\\t", "\\u00E9", "\\ud83d", "\\uDE00", "\\u0000"]
+strings = st.lists(
+    st.sampled_from([*PIECES, "é", "한", "🍵", "\x7f"]) | st.integers(0, 70).map("a".__mul__),
+    max_size=8,
+).map(lambda pieces: f'"{"".join(pieces)}"')
+keys = st.sampled_from(['"text"', '"te\\u0078t"', '"meta"', '"meta.text"', '""']) | strings
+spaces = st.sampled_from(["", "", " ", "\t\r "])
+WORDS = ["0", "-0", "12", "1.50", "-1e-30", "2E+5", "null", "true", "false", "NaN", "-Infinity"]
+
+
+def objects_of(values):
+    members = st.tuples(spaces, keys, spaces, st.just(":"), spaces, values, spaces).map("".join)
+    return st.lists(members, max_size=4).map(lambda members: f"{{{','.join(members)}}}")
+
+
+objects = objects_of(
+    st.recursive(
+        strings | st.sampled_from(WORDS),
+        lambda values: (
+            objects_of(values) | st.lists(values, max_size=3).map(lambda v: f"[{' ,'.join(v)}]")
+        ),
+        max_leaves=6,
+    )
+).map(str.encode)
+
+
+def parsed(line):
+    try:
+        record = json.loads(line.decode())
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def text_of(record, field):
+    if field not in record and "." in field and isinstance(record.get("meta"), dict):
+        return text_of(record["meta"], "text")
+    return record[field] if isinstance(record.get(field), str) else None
+
+
+def assert_read_as_by_json(lines):
+    records = Records(b"\n".join(lines))
+    expected = [parsed(line) for line in lines if line.strip(b" \t\r")]
+    assert sorted(records.faults()) == [row for row, each in enumerate(expected) if each is None]
+    for field in ("text", "meta.text"):
+        assert records.texts(field).to_list() == [text_of(each or {}, field) for each in expected]
+
+
+@settings(max_examples=150)
+@given(st.lists(objects, max_size=3))
+def test_records_are_read_as_json_reads_them(lines):
+    assert_read_as_by_json(lines)
+
+
+@settings(max_examples=25)
+@given(objects)
+@example(b'{"text":"a\\u00e9\\n","n":[-0.5e+1,10,{"a":null}],"b":[true,false,NaN,-Infinity]}')
+def test_each_small_damage_is_judged_as_json_judges_it(line):
+    marks = [b"", *(bytes([byte]) for byte in b'"\\,:{}[]0-+.eu \x0b\x00\xff\xc3')]
+    places = range(0, len(line) + 1, len(line) // 100 + 1)
+    assert_read_as_by_json(
+        [line[:at] + mark + line[at + cut :] for at in places for mark in marks for cut in (0, 1)]
+        + [line[:at] for at in places]
+    )
+
+
+@pytest.mark.parametrize("raw", [b"\xed\xa0\xbd", b"\xc0\xaf", b"\xf4\x90\x80\x80"])
+def test_bytes_that_only_look_like_utf8_are_invalid(raw):
+    assert Records(b'{"text":"%s"}' % raw).faults() == {0: "not UTF-8"}
+
+
+def test_a_million_nested_arrays_are_a_valid_record():
+    records = Records(b'{"a":%s%s,"text":"x"}' % (b"[" * 10**6, b"]" * 10**6))
+    assert records.texts("text").to_list() == ["x"]
+
+
+@settings(max_examples=100)
+@given(objects, strings.map(json.loads), st.floats())
+def test_writing_changes_the_given_fields_and_no_others(line, text, number):
+    columns = [
+        ("text", "edit", Texts([text])),
+        ('new "text"', "text", Texts([text])),
+        ("score", "float", np.array([number])),
+    ]
+    written = bytes(Records(line).write(np.array([True]), columns, None, {}))
+    expected = json.loads(line)
+    expected |= {"text": text} if "text" in expected else {}
+    expected |= {'new "text"': text, "score": None if math.isnan(number) else number}
+    assert repr(json.loads(written.decode())) == repr(expected)
+
+
+def test_a_field_under_an_escaped_key_counts_as_taken():
+    with pytest.raises(FieldTaken, match='"score"'):
+        Records(b'{"sc\\u006fre":1}').write(
+            np.ones(1, bool), [("score", "int", np.ones(1))], None, {}
+        )
