@@ -110,6 +110,7 @@ class ReportDisplay:
             line.set_label("threshold")
         if histogram.scale == "log":
             ax.set_xscale("symlog", linthresh=1)
+            ax.set_xlim(*histogram.edges[[0, -1]])
         if histogram.scale == "whole":
             ax.locator_params(axis="x", integer=True)
         # Rejected documents are often a thin tail, which a linear scale would hide.

@@ -6,7 +6,7 @@ round numbers, so each is a whole number of those cells and its count is exact.
 
 from dataclasses import dataclass
 from functools import cache
-from math import ceil, floor, isfinite, log10
+from math import floor, isclose, isfinite, log10
 from typing import Literal
 
 import numpy as np
@@ -18,7 +18,6 @@ _Floats = NDArray[np.float64]
 
 # Anything smaller than 1e-12 counts as zero, and anything from 1e15 up as off the scale.
 _LEAST_POWER, _MOST_POWER = -12, 15
-_CELLS_A_DECADE = 900
 _MOST_BINS = 50
 # The share of scores at each end that may fall into the last bin, lest a few squeeze all the rest.
 _TAIL = 0.005
@@ -40,42 +39,40 @@ class Histogram:
 
 
 @cache
-def _floors() -> _Floats:
-    """Where each cell starts, from zero up."""
+def _starts() -> _Floats:
+    """Where each cell starts."""
     powers = range(_LEAST_POWER - 2, _MOST_POWER - 2)
     digits = np.arange(100, 1000)
     # Dividing by an exact power of ten gives the very float that the decimal stands for.
     decades = [digits * 10.0**power if power > 0 else digits / 10.0**-power for power in powers]
-    return np.concatenate([[0.0], *decades, [10.0**_MOST_POWER]])
+    positive = np.concatenate([*decades, [10.0**_MOST_POWER]])
+    return np.concatenate([[-np.inf], -positive[::-1], [0.0], positive])
 
 
 class Distribution:
     """Counts of scores, apart for the documents that pass and those that do not."""
 
     def __init__(self) -> None:
-        self._counts = np.zeros((2, 2 * len(_floors())), dtype=np.int64)
+        self._counts = np.zeros((2, len(_starts())), dtype=np.int64)
         self._whole = True
 
     def add(self, scores: _Floats, passes: NDArray[np.bool_]) -> None:
         """Count `scores`, none of which is NaN."""
-        floors = _floors()
-        cells = np.searchsorted(self._starts(), scores, side="right") - 1
-        np.add.at(self._counts.reshape(-1), cells + passes * (2 * len(floors)), 1)
+        for counts, side in zip(self._counts, (~passes, passes), strict=True):
+            # Sorting, and searching once for each distinct score, is the quicker way.
+            distinct, times = np.unique(scores[side], return_counts=True)
+            np.add.at(counts, np.searchsorted(_starts(), distinct, side="right") - 1, times)
         self._whole = self._whole and bool(np.all(scores == np.floor(scores)))
-
-    @staticmethod
-    @cache
-    def _starts() -> _Floats:
-        return np.concatenate([[-np.inf], -_floors()[:0:-1], _floors()])
 
     def histogram(self, rule: Between | None) -> Histogram | None:
         """Bins that show the bulk of the scores and the thresholds near it."""
         used = np.flatnonzero(self._counts.any(axis=0))
         if not len(used):
             return None
-        values, counts = self._starts()[used], self._counts[:, used]
+        values, counts = _starts()[used], self._counts[:, used]
         limits = sorted(filter(isfinite, {rule.low, rule.high})) if rule else []
-        edges, scale = _bins(values, counts.sum(axis=0), limits, self._whole)
+        whole = self._whole and all(limit % 1 == 0 for limit in limits)
+        edges, scale = _bins(values, counts.sum(axis=0), limits, whole)
         bins = np.tile(np.searchsorted(edges, values, side="right") - 1, (2, 1))
         if rule and scale != "whole" and rule.low < rule.high:
             # An upper threshold is itself within the rule, so belongs to the bin below the line.
@@ -86,9 +83,11 @@ class Distribution:
             np.add.at(totals[side], bins[side].clip(0, len(edges) - 2), counts[side])
         lines = [(limit, limit) for limit in limits]
         if rule and scale == "whole":  # between two bars
-            lines = [(rule.low, np.ceil(rule.low) - 0.5), (rule.high, np.floor(rule.high) + 0.5)]
+            lines = [(rule.low, rule.low - 0.5), (rule.high, rule.high + 0.5)]
+            if rule.low == rule.high:  # a yes or a no, which one line parts
+                lines = [line for line in lines if edges[0] < line[1] < edges[-1]]
         lines = [line for line in lines if edges[0] <= line[1] <= edges[-1]]
-        spills = bool(values[0] < edges[0]), bool(values[-1] > edges[-1])
+        spills = bool(values[0] < edges[0]), bool(values[-1] >= edges[-1] and values[-1] != 1)
         return Histogram(edges, passed, rejected, scale, lines, spills)
 
 
@@ -102,6 +101,10 @@ def round_step(least: float) -> float:
 def multiples(step: float, first: int, last: int) -> _Floats:
     """`step` times each of `first` to `last`, as the floats of those decimals."""
     return np.array([float(f"{step * times:.12g}") for times in range(first, last + 1)])
+
+
+def _divides(step: float, number: float) -> bool:
+    return isclose(number / step, round(number / step))
 
 
 def _bins(
@@ -118,13 +121,15 @@ def _bins(
     low, high = min([low, *near]), max([high, *near])
 
     if whole and high - low < _MOST_BINS and max(-low, high) < 1000:
-        low, high = (0, 1) if low >= 0 and high <= 1 else (floor(low), ceil(high))
+        low, high = (0, 1) if low >= 0 and high <= 1 else (low, high)
         return np.arange(low, high + 2) - 0.5, "whole"
     if low >= 0 and high > 20 * max(median, 2):
         steps = np.expm1(
             np.linspace(np.log1p(low * 0.7), np.log1p(high * 1.5), _MOST_BINS * 3 // 4)
         )
         edges = np.array([float(f"{edge:.2g}") for edge in steps])
+        for limit in near:
+            edges[1 + abs(edges[1:-1] - limit).argmin()] = float(f"{limit:.3g}")
         return np.unique(np.floor(edges) if whole else edges), "log"
 
     # Leave room beyond a threshold, to show that nothing is there or that something spills over.
@@ -133,7 +138,12 @@ def _bins(
     high += room * (high == low or (high in near and high != 1))
     low = 0 if 0 < low < high / 3 else low
     cell = 10.0 ** (floor(log10(max(-low, high, 10.0**_LEAST_POWER) * (1 - 1e-9))) - 2)
-    step = round_step(max((high - low) / _MOST_BINS, cell, float(whole)))
+    grain = max(cell, float(whole))
+    step = round_step(max((high - low) / _MOST_BINS, grain))
+    # Where a width near that allows it, a threshold falls between two bins.
+    widths = (step * factor for factor in (1, 1.25, 0.8, 2, 0.5))
+    fitting = (w for w in widths if _divides(grain, w) and all(_divides(w, t) for t in near))
+    step = next(fitting, step)
     # A value is where its cell starts, so the cell lies beyond it. A share ends at 1, though.
     last = floor(high / step + 1e-9) + (high != 1)
     return multiples(step, min(floor(low / step + 1e-9), last - 1), last), "linear"

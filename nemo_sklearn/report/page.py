@@ -87,7 +87,7 @@ class _Chart:
         start, end = self.histogram.edges[[0, -1]]
         if self.histogram.scale == "log":
             decades = floor(log10(end))
-            ticks = 10.0 ** np.arange(0, decades + 1, decades // 6 + 1)
+            ticks = np.append(0, 10.0 ** np.arange(1, decades + 1, decades // 6 + 1))
         else:
             step = round_step(max((end - start) / 6, float(self.histogram.scale == "whole")))
             ticks = multiples(step, floor(start / step), ceil(end / step))

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import CommonEnglishWordsFilter
@@ -51,7 +50,7 @@ class Report:
     """
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = Plan([_for_report(step) for step in plan.steps], *plan.__reduce__()[1][1:])
+        self._plan = plan.with_steps([_for_report(step) for step in plan.steps])
         self.filters = {step.name: FilterTally(step) for step in plan.steps if step.is_filter}
         self.modifiers = [step.name for step in plan.steps if not step.is_filter]
         self.total = self.kept = self.missing = Amount()
@@ -60,15 +59,14 @@ class Report:
     def add(self, texts: Texts) -> Self:
         """Count the next batch of the corpus."""
         evaluation = self._plan.evaluate(texts)
-        sizes, present, kept = _sizes(texts), texts.present(), evaluation.kept
-        # Examples are quoted after the modifiers, so that what those redact stays out of the page.
+        sizes, present, kept = texts.sizes(self._plan.threads), texts.present(), evaluation.kept
         batch = Batch(evaluation, present, sizes, first_row=self.total.documents)
         for column, tally in enumerate(self.filters.values()):
             tally.add(batch, column)
         self.total += Amount.of(sizes)
         self.kept += Amount.of(sizes[kept])
         self.missing += Amount.of(sizes[~present])
-        output = _sizes(evaluation.texts) if self.modifiers else sizes
+        output = evaluation.texts.sizes(self._plan.threads) if self.modifiers else sizes
         self.output_bytes += int(output[kept].sum())
         return self
 
@@ -107,11 +105,6 @@ class Report:
         from nemo_sklearn.report.page import render  # loads Jinja
 
         return render(self.require_documents(), framed)
-
-
-def _sizes(texts: Texts) -> NDArray[np.int64]:
-    sizes = (len((text or "").encode(errors="surrogatepass")) for text in texts.to_list())
-    return np.fromiter(sizes, np.int64, len(texts))
 
 
 def _for_report(step: Step) -> Step:

@@ -99,6 +99,7 @@ class FilterTally:
 
         def example(row: int) -> Example:
             others = int(batch.rejections[row]) - int(rejects[row])
+            # After the modifiers, so that what they redact stays out of the page.
             text = excerpt(batch.evaluation.texts[row] or "")
             return Example(batch.first_row + row, float(scores[row]), others, text)
 
