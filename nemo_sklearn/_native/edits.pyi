@@ -31,6 +31,8 @@ class Edit:
     @staticmethod
     def urls() -> Edit: ...
     def one(self, text: str, /) -> str: ...
+    def of_list(self, items: list[Any], surrogates: bool) -> list[str] | None:
+        """A shortcut past `Texts`. `None` if an item is no string, or `batch` would be quicker."""
     def call(
         self, x: _X, threads: int | None, otherwise: Callable[[Edit, Any, int | None], Any], /
     ) -> _X:

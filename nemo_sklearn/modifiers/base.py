@@ -1,6 +1,7 @@
 """The kinds of modifier: a user's own, one that changes whole batches, and a native one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.edits import Edit
@@ -51,3 +52,15 @@ class NativeModifier(BatchModifier):
     @derived
     def _edit(self) -> Edit:
         return self.edit()
+
+
+def modify_list(modifiers: Iterable[object], X: object) -> list[str] | None:
+    """A shortcut for a list of strings and one of the lightest modifiers; `None` for all else.
+
+    On short rows, keeping track of a batch takes longer than NeMo's whole job.
+    """
+    match list(modifiers):
+        case [NativeModifier() as only] if type(X) is list:
+            if only.modify_document.__module__ == __name__:  # Not a user's override.
+                return only.edit().of_list(X, surrogates=True)
+    return None

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from nemo_curator.stages.text.modifiers import string as nemo
 from nemo_curator.stages.text.modifiers.fasttext import FastTextLabelModifier as NemoLabel
 
-from nemo_sklearn import InputError, functional, modifiers
+from nemo_sklearn import InputError, Modifier, functional, modifiers
 from nemo_sklearn._native import Texts
 from nemo_sklearn.operators import Settings
 
@@ -31,7 +31,7 @@ PIECES = {
     "UrlRemover": ["hTtp", "http://", "S", "ſ", "://", "w", "wWw.", "W.", " ", "\x1f", "\xa0"],
 }
 short = st.text(["a", "b", " ", "\x00", *filter(None, WIDTHS)], max_size=2)
-bounds = st.none() | st.booleans() | st.integers(-40, 40) | st.integers() | short
+bounds = st.none() | st.booleans() | st.integers(-200, 200) | st.integers() | short
 PARAMS = {
     "BoilerPlateStringModifier": [st.booleans()],
     "FastTextLabelModifier": [short | st.sampled_from(["__label__a\n", 1.0, None])],
@@ -62,6 +62,7 @@ def test_every_way_in_gives_nemos_text(kind, random, data):
     expected = [theirs.modify_document(text) for text in texts]
     assert [ours.modify_document(text) for text in texts] == expected
     assert ours.modify_batch(Texts([*texts, None]), Settings()).to_list() == [*expected, None]
+    assert Modifier([ours]).transform(texts) == expected
 
     valid = [text for text in texts if "\ud83d" not in text]
     expected = [theirs.modify_document(text) for text in valid]
@@ -82,6 +83,21 @@ def test_lorem_ipsum_empties_a_document(text):
 def test_a_million_unclosed_marks_are_left_alone_in_linear_time(piece):
     text = piece * 1_000_000
     assert functional.remove_markdown(text) is text
+
+
+def test_a_subclass_runs_its_own_python_on_a_list():
+    class Shouter(modifiers.Slicer):
+        def modify_document(self, text):
+            return super().modify_document(text).upper()
+
+    assert Modifier([Shouter(1)]).transform(["abc", "de"]) == ["BC", "E"]
+
+
+@pytest.mark.parametrize("text", ["é" * 200, "a好😀" * 70], ids=["even", "mixed"])
+def test_an_index_counts_characters_in_utf8(text):
+    for index in range(-220, 220):
+        sliced = functional.slice_text(pa.array([text]), index)
+        assert sliced.to_pylist() == [text[index:]]
 
 
 def test_a_changed_parameter_takes_effect():

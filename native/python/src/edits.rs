@@ -58,7 +58,9 @@ impl Edit {
         let Some(change) = self.edit.apply(source) else { return Ok(None) };
         Ok(Some(match (change, &self.prefix) {
             (Change::Part(range), _) => new_strings::part(text, range)?,
-            (Change::Line(_), Some(prefix)) => new_strings::line(prefix.bind(text.py()), text)?,
+            (Change::Line { plain, .. }, Some(prefix)) => {
+                new_strings::line(prefix.bind(text.py()), text, plain)?
+            }
             (change, _) => strings::string(text.py(), change.into_owned(source).source())?,
         }))
     }
@@ -70,31 +72,20 @@ impl Edit {
         matches!(self.edit, Label { .. } | Lines(_) | Quotation | Slice(_))
     }
 
-    /// The edit of a document that a function accepts; `None` for anything else.
+    /// The edit of a string, which may hold lone `surrogates` or not; `None` for anything else.
     #[inline]
-    fn of_valid<'py>(&self, item: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyString>>> {
+    fn of_item<'py>(
+        &self,
+        item: &Bound<'py, PyAny>,
+        surrogates: bool,
+    ) -> PyResult<Option<Bound<'py, PyString>>> {
         let Ok(text) = item.cast::<PyString>() else { return Ok(None) };
         match strings::source(text) {
-            Ok(source) if !source.has_surrogate() => {
+            Ok(source) if surrogates || !source.has_surrogate() => {
                 Ok(Some(self.changed(text, source)?.unwrap_or_else(|| text.clone())))
             }
             _ => Ok(None),
         }
-    }
-
-    fn of_valid_list<'py>(
-        &self,
-        items: &Bound<'py, PyList>,
-    ) -> PyResult<Option<Bound<'py, PyList>>> {
-        let edited = PyList::empty(items.py());
-        for (row, item) in items.iter().enumerate() {
-            if row % ROWS_BETWEEN_SIGNALS == 0 {
-                items.py().check_signals()?;
-            }
-            let Some(text) = self.of_valid(&item)? else { return Ok(None) };
-            edited.append(text)?;
-        }
-        Ok(Some(edited))
     }
 }
 
@@ -120,7 +111,7 @@ impl Edit {
 
     #[staticmethod]
     fn lines_within(whole: &Bound<'_, PyString>) -> PyResult<Self> {
-        Ok(Self::from(edits::Edit::Lines(Patterns::parts_of(strings::utf8(whole)?))))
+        Ok(Self::from(edits::Edit::Lines(Patterns::parts_of(literal(whole)?))))
     }
 
     #[staticmethod]
@@ -161,6 +152,26 @@ impl Edit {
         Ok(self.changed(text, strings::source(text)?)?.unwrap_or_else(|| text.clone()))
     }
 
+    /// A shortcut past [`Texts`], which costs more for a short row than a light edit does.
+    fn of_list<'py>(
+        &self,
+        items: &Bound<'py, PyList>,
+        surrogates: bool,
+    ) -> PyResult<Option<Bound<'py, PyList>>> {
+        if !self.is_light() {
+            return Ok(None);
+        }
+        let edited = PyList::empty(items.py());
+        for (row, item) in items.iter().enumerate() {
+            if row % ROWS_BETWEEN_SIGNALS == 0 {
+                items.py().check_signals()?;
+            }
+            let Some(text) = self.of_item(&item, surrogates)? else { return Ok(None) };
+            edited.append(text)?;
+        }
+        Ok(Some(edited))
+    }
+
     /// What a function gives. A valid `str` or list is done here, and all else by `otherwise`.
     #[pyo3(signature = (x, threads, otherwise, /))]
     fn call<'py>(
@@ -172,13 +183,17 @@ impl Edit {
         thread_limit(threads)?;
         let this = edit.get();
         let done = match x.cast_exact::<PyList>() {
-            Ok(items) if this.is_light() => this.of_valid_list(items)?.map(Bound::into_any),
-            _ => this.of_valid(x)?.map(Bound::into_any),
+            Ok(items) => this.of_list(items, false)?.map(Bound::into_any),
+            Err(_) => this.of_item(x, false)?.map(Bound::into_any),
         };
         done.map_or_else(|| otherwise.call1((edit, x, threads)), Ok)
     }
 
     fn batch(&self, py: Python<'_>, texts: &Texts, threads: Option<isize>) -> PyResult<Texts> {
+        if self.is_light() && texts.holds_strings() {
+            thread_limit(threads)?;
+            return texts.rewrite(py, |text| self.changed(text, strings::source(text)?));
+        }
         let job = |(): &mut (), source: Source| Some(self.edit.apply(source)?.into_owned(source));
         texts.edit(py, threads, || (), job)
     }

@@ -5,7 +5,7 @@ use fearless_simd::dispatch;
 use super::Change;
 use super::cuts::Cuts;
 use super::form::{Form, Literal, Unit};
-use super::search::{for_each, stands_at};
+use super::search::{find, for_each, stands_at};
 use crate::simd::level;
 use crate::source::Owned;
 
@@ -14,15 +14,18 @@ const MARK: &[u8] = b"__label__";
 /// `prefix`, then the text with a space for each newline and each `__label__`.
 #[inline]
 pub fn change<'a, F: Form>(text: &[F::Unit], prefix: &'a Literal) -> Change<'a> {
+    let Some(first) = find!(text, 0, |block| block.starts(b"__") | block.starts(b"\n")) else {
+        return Change::Line { prefix, plain: text.len() };
+    };
     let mut cuts = Cuts::new(text);
-    for_each!(text, |block| block.starts(b"__"), |at| {
+    for_each!(text, first, |block| block.starts(b"__"), |at| {
         if at >= cuts.end() && stands_at(text, at, MARK) {
             cuts.replace(at..at + MARK.len(), &[b' '.into()])
         }
     });
     match cuts.finish() {
         Some(unmarked) => Change::Text(line::<F>(prefix, &unmarked)),
-        None => Change::Line(prefix),
+        None => Change::Line { prefix, plain: first },
     }
 }
 

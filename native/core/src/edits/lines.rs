@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::cuts::Cuts;
-use super::form::{Form, Latin1, Literal, Ucs2, Ucs4, Unit, Utf8};
+use super::form::{Form, Latin1, Literal, Ucs2, Ucs4, Utf8};
 use super::search::{first, for_each};
 use crate::source::Source;
 
@@ -11,13 +11,15 @@ use crate::source::Source;
 pub struct Patterns {
     /// Bit `n % 64` is set if a line of `n` units may be one. Few lines then need a look-up.
     lengths: u64,
+    /// Kept apart, as comparing empty slices is slow with some C libraries.
+    has_empty: bool,
     lines: Lines,
 }
 
 enum Lines {
     /// The bytes of each line, with a set for each form.
     Listed(Box<[HashSet<Box<[u8]>>; 4]>),
-    PartsOf(Vec<u8>),
+    PartsOf(Literal),
 }
 
 impl Patterns {
@@ -31,41 +33,46 @@ impl Patterns {
         let mut lengths = 0;
         let sets = [set::<Utf8>, set::<Latin1>, set::<Ucs2>, set::<Ucs4>];
         let sets = sets.map(|set| set(lines, &mut lengths));
-        Self { lengths, lines: Lines::Listed(Box::new(sets)) }
+        let has_empty = lines.iter().any(|line| line.utf8.is_empty());
+        Self { lengths, has_empty, lines: Lines::Listed(Box::new(sets)) }
     }
 
-    /// The lines that occur in `utf8`: what NeMo's `line in patterns` means when given one string.
-    pub fn parts_of(utf8: Vec<u8>) -> Self {
-        Self { lengths: u64::MAX, lines: Lines::PartsOf(utf8) }
+    /// The lines that occur in `whole`: what NeMo's `line in patterns` means when given one string.
+    pub fn parts_of(whole: Literal) -> Self {
+        Self { lengths: u64::MAX, has_empty: true, lines: Lines::PartsOf(whole) }
     }
 
     #[inline(always)]
     fn contains<F: Form>(&self, line: &[F::Unit]) -> bool {
-        self.lengths >> (line.len() % 64) & 1 == 1 && self.lines.contains(F::source(line))
+        self.lengths >> (line.len() % 64) & 1 == 1
+            && if line.is_empty() { self.has_empty } else { self.lines.contains::<F>(line) }
     }
 }
 
 impl Lines {
-    fn contains(&self, line: Source) -> bool {
-        match (self, line) {
-            (Self::Listed(sets), Source::Utf8(units)) => sets[0].contains(units),
-            (Self::Listed(sets), Source::Latin1(units)) => sets[1].contains(units),
-            (Self::Listed(sets), Source::Ucs2(units)) => sets[2].contains(bytes(units)),
-            (Self::Listed(sets), Source::Ucs4(units)) => sets[3].contains(bytes(units)),
-            (Self::PartsOf(whole), _) => {
-                line.units() <= whole.len() && first(whole, line.utf8(&mut Vec::new())).is_some()
+    fn contains<F: Form>(&self, line: &[F::Unit]) -> bool {
+        match self {
+            Self::Listed(sets) => {
+                let set = match F::source(line) {
+                    Source::Utf8(_) => &sets[0],
+                    Source::Latin1(_) => &sets[1],
+                    Source::Ucs2(_) => &sets[2],
+                    Source::Ucs4(_) => &sets[3],
+                };
+                set.contains(bytemuck::cast_slice::<_, u8>(line))
             }
+            Self::PartsOf(whole) if line.len() > whole.utf8.len() => false,
+            Self::PartsOf(whole) => match whole.units::<F>() {
+                Some(whole) => first(whole, line).is_some(),
+                None => first(&whole.utf8, F::source(line).utf8(&mut Vec::new())).is_some(),
+            },
         }
     }
 }
 
-fn bytes<U: Unit>(units: &[U]) -> &[u8] {
-    bytemuck::cast_slice(units)
-}
-
 pub fn remove<F: Form>(text: &[F::Unit], patterns: &Patterns) -> Option<Vec<F::Unit>> {
     let (mut cuts, mut start) = (Cuts::new(text), 0);
-    for_each!(text, |block| block.starts(b"\n"), |end| {
+    for_each!(text, 0, |block| block.starts(b"\n"), |end| {
         if patterns.contains::<F>(&text[start..end]) {
             cuts.cut(start..end + 1);
         }

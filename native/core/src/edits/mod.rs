@@ -37,8 +37,11 @@ pub enum Edit {
 pub enum Change<'a> {
     /// These code units of it.
     Part(Range<usize>),
-    /// This prefix, then all of it with a space for each newline.
-    Line(&'a Literal),
+    /// `prefix`, then all of it with a space for each newline. The first `plain` units have none.
+    Line {
+        prefix: &'a Literal,
+        plain: usize,
+    },
     Text(Owned),
 }
 
@@ -73,7 +76,7 @@ impl Change<'_> {
     pub fn into_owned(self, old: Source) -> Owned {
         in_its_form!(old, |F, text| match self {
             Self::Part(range) => F::owned(text[range].to_vec()),
-            Self::Line(prefix) => label::line::<F>(prefix, text),
+            Self::Line { prefix, .. } => label::line::<F>(prefix, text),
             Self::Text(new) => new,
         })
     }

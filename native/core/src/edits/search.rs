@@ -89,10 +89,10 @@ macro_rules! find {
     };
 }
 
-/// Run `$body` at each position that passes a test on its [`Block`].
+/// Run `$body` at each position, from `$from` on, that passes a test on its [`Block`].
 macro_rules! for_each {
-    ($text:expr, |$block:ident| $mask:expr, |$at:ident| $body:expr) => {
-        $crate::edits::search::find!($text, 0, |$block| $mask, |$at| {
+    ($text:expr, $from:expr, |$block:ident| $mask:expr, |$at:ident| $body:expr) => {
+        $crate::edits::search::find!($text, $from, |$block| $mask, |$at| {
             $body;
             None::<()>
         })

@@ -12,6 +12,7 @@ pub fn remove<F: Form>(text: &[F::Unit]) -> Option<Vec<F::Unit>> {
     let mut cuts = Cuts::new(text);
     for_each!(
         text,
+        0,
         |block| block.starts(b"://") | block.starts(b"w.") | block.starts(b"W."),
         |at| {
             if at >= cuts.end()
