@@ -4,6 +4,7 @@ from nemo_sklearn.modifiers.base import BatchModifier, DocumentModifier
 from nemo_sklearn.modifiers.fasttext import FastTextLabelModifier
 from nemo_sklearn.modifiers.lines import BoilerPlateStringModifier, LineRemover, NewlineNormalizer
 from nemo_sklearn.modifiers.markup import MarkdownRemover, UrlRemover
+from nemo_sklearn.modifiers.pii import PiiModifier
 from nemo_sklearn.modifiers.slices import QuotationRemover, Slicer
 from nemo_sklearn.modifiers.unicode import UnicodeReformatter
 
@@ -14,6 +15,7 @@ __all__ = [
     "LineRemover",
     "MarkdownRemover",
     "NewlineNormalizer",
+    "PiiModifier",
     "QuotationRemover",
     "Slicer",
     "UnicodeReformatter",
