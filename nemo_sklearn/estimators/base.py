@@ -16,7 +16,7 @@ from nemo_sklearn.containers import column_names, is_table, read_texts
 from nemo_sklearn.estimators.classifier_filter import ClassifierFilter
 from nemo_sklearn.estimators.saved import SavedEstimator
 from nemo_sklearn.filters.base import BatchFilter
-from nemo_sklearn.hash_order import HashSeed, hash_key
+from nemo_sklearn.hash_order import HashKey, HashSeed, hash_key
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step, resolve_steps, step_params, with_params
 
@@ -182,8 +182,10 @@ class FilterListEstimator(StepEstimator):
     fit.__doc__ = StepEstimator.fit.__doc__
 
     def _build_plan(self, steps: Sequence[Step]) -> Plan:
-        key = self.hash_key_ if "hash_key_" in vars(self) else hash_key(self.hash_seed)
-        return Plan(steps, key, self.errors, self.threads)
+        return Plan(steps, self._hash_key(), self.errors, self.threads)
+
+    def _hash_key(self) -> HashKey:
+        return self.hash_key_ if "hash_key_" in vars(self) else hash_key(self.hash_seed)
 
 
 class SameContainerMixin:

@@ -1,5 +1,6 @@
 """Documents to the documents that a cascade keeps."""
 
+import os
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,9 @@ from sklearn.base import clone
 
 from nemo_sklearn.containers import read_texts, take_rows, write_texts
 from nemo_sklearn.estimators.base import FilterListEstimator, SameContainerMixin
+from nemo_sklearn.hash_order import hash_key, settle_seed
 from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.report import Report
 
 
 class FilterSelector(SameContainerMixin, FilterListEstimator):
@@ -87,6 +90,27 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
         rejected_by = plan.select(read_texts(X, self.text_column)).rejected_by
         names = np.array([*plan.reasons, None], dtype=object)
         return np.asarray(names[rejected_by])  # a kept row has -1
+
+    def report(self, X: Any) -> Report:
+        """What the cascade does to `X`: a page to save, or to show in a notebook."""
+        return Report(self._plan()).add(read_texts(X, self.text_column)).require_documents()
+
+    def to_yaml(self, path: str | os.PathLike[str]) -> None:
+        """Write a NeMo pipeline file that keeps the same documents.
+
+        It reads the field that `text_column` names, or ``text``. A comment in it gives the
+        ``PYTHONHASHSEED`` under which NeMo breaks ties as this selector does.
+        """
+        from nemo_sklearn.pipelines import write_pipeline  # loads OmegaConf
+
+        seed = settle_seed(self.hash_seed)
+        is_known = seed != "process" and hash_key(seed) == self._hash_key()
+        write_pipeline(
+            self._plan().steps,
+            path,
+            text_field=self.text_column if isinstance(self.text_column, str) else "text",
+            hash_seed=int(seed) if is_known else None,
+        )
 
     def _select(self, X: Any) -> tuple[NDArray[np.bool_], Any]:
         """`mask` and `transform` from one pass."""
