@@ -3,8 +3,10 @@
 pandas, Polars and pyarrow are never imported here: whoever passes their objects has done so.
 """
 
+import re
 import sys
 from itertools import compress
+from numbers import Integral
 from operator import attrgetter
 from typing import Any
 
@@ -13,6 +15,9 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn.errors import InputError, import_extra
+
+# How NumPy, pandas, Polars and Arrow begin the names of such types.
+_TYPE_FOR_TEXT = re.compile(r"(large_)?str(?!uct)|object|null|categor|enum|dictionary", re.I)
 
 
 def read_texts(X: Any, text_column: str | int | None = None) -> Texts:
@@ -93,7 +98,9 @@ def write_texts(X: Any, texts: Texts, text_column: str | int | None = None) -> A
     column = pa.table(texts).column(0)
     if _is_arrow_string(getattr(X, "type", column.type)):
         column = column.cast(getattr(X, "type", column.type))
-    return column.chunk(0) if hasattr(X, "__arrow_c_array__") else column
+    if not hasattr(X, "__arrow_c_array__"):
+        return column
+    return column.chunk(0) if column.num_chunks else pa.array([], column.type)
 
 
 def _is(X: Any, library: str, *classes: str) -> bool:
@@ -187,15 +194,20 @@ def _with_column(table: Any, position: int, column: Any) -> Any:
 
 
 def _holds_text(column: Any) -> bool:
-    """Whether the first value that is not null is a string."""
-    values = (value.as_py() if hasattr(value, "as_py") else value for value in column)
-    for value in values:
+    """Whether the column's type allows text, and its first value, if it has any, is a string.
+
+    A batch in which all the text is null must not make another column pass for the text.
+    """
+    kind = column.dtype if hasattr(column, "dtype") else column.type
+    if not _TYPE_FOR_TEXT.match(str(getattr(kind, "name", kind))):
+        return False
+    for value in column:
         try:
-            if Texts([value]).present()[0]:
-                return True
+            if Texts([value.as_py() if hasattr(value, "as_py") else value]).present()[0]:
+                break
         except InputError:
-            break
-    return False
+            return False
+    return True
 
 
 def _text_position(table: Any, text_column: str | int | None) -> int:
@@ -204,11 +216,11 @@ def _text_position(table: Any, text_column: str | int | None) -> int:
         if names.count(text_column) == 1:
             return names.index(text_column)
         if (
-            isinstance(text_column, int)
+            isinstance(text_column, Integral)
             and text_column not in names
             and 0 <= text_column < len(names)
         ):
-            return text_column
+            return int(text_column)
         raise InputError(f"text_column={text_column!r} must name one of the columns {names}")
     if len(names) == 1:
         return 0

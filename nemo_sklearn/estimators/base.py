@@ -92,7 +92,7 @@ class StepEstimator(SavedEstimator):
         if params:
             steps = self._steps()
             now = step_params(steps)
-            if changes := {k: v for k, v in params.items() if k not in now or now[k] is not v}:
+            if changes := {k: v for k, v in params.items() if not _is_same(now, k, v)}:
                 setattr(self, self._steps_param, with_params(steps, changes))
         return self
 
@@ -222,6 +222,12 @@ def text_input(tags: Tags) -> Tags:
     tags.input_tags.string = tags.input_tags.allow_nan = True
     tags.input_tags.two_d_array = False
     return tags
+
+
+def _is_same(params: dict[str, Any], key: str, value: Any) -> bool:
+    # A file is read anew each time, which gives equal numbers and strings but not the same ones.
+    old = params.get(key, ...)
+    return old is value or (type(old) is type(value) in (int, float, str) and old == value)
 
 
 def _is_named(spec: Any) -> bool:

@@ -100,6 +100,16 @@ class Cascade:
         threshold.limit = limit
         self._rejections += ~self._keeps(threshold.column)
 
+    def loosest(self, threshold: Threshold) -> float:
+        """A limit at which `threshold` rejects next to nothing, no farther off than it need be."""
+        if not threshold.order.size:
+            return threshold.limit
+        if not self.is_flipped(threshold):
+            return max(threshold.limit, float(threshold.values[threshold.order[-1]]))
+        # What is rejected lies between the ends, so two of them meet in the middle.
+        is_paired = sum(each.column == threshold.column for each in self.thresholds) > 1
+        return float(threshold.values[threshold.order[threshold.order.size // 2 * is_paired]])
+
     def options(self, threshold: Threshold, weights: Floats) -> tuple[Floats, Floats]:
         """A limit for each outcome that `threshold` can have, with the sums of kept `weights`."""
         column = threshold.column

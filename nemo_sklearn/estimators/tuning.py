@@ -39,8 +39,9 @@ def tune_thresholds(
 ) -> FilterSelector:
     """Fit a selector's thresholds to labels or, without labels, to a keep rate.
 
-    The documents are scored once. With labels, the move of one threshold that gains most is then
-    made, until none gains. For a keep rate, what each threshold rejects is scaled by one factor.
+    The documents are scored once. With labels, the thresholds are then opened, and the move of one
+    threshold that gains most is made until none gains; the result is never worse on `X` than
+    `selector`. For a keep rate, what each threshold rejects is scaled by one factor.
     A filter that has no threshold parameter, such as a user's own, stays as it is.
 
     Parameters
@@ -93,7 +94,7 @@ def tune_thresholds(
         raise ValueError("none of the selector's filters has a threshold to tune")
     before = {threshold: threshold.limit for threshold in cascade.thresholds}
     if keep_rate is None:
-        _climb(cascade, weights, _objective(metric, weights.sum(axis=0)))
+        _fit_labels(cascade, weights, _objective(metric, weights.sum(axis=0)))
     else:
         _meet_rate(cascade, weights / weights.sum(), keep_rate)
     moved = {each.parameter: each.setting for each, limit in before.items() if each.limit != limit}
@@ -126,17 +127,31 @@ def _search(function: Callable[[Floats], float], rows: Floats) -> Floats:
         first, last = tried[max(best - 1, 0)], tried[min(best + 1, len(tried) - 1)]
 
 
-def _climb(cascade: Cascade, weights: Floats, objective: _Objective) -> None:
-    """Make the best move of any one threshold, until none gains."""
+def _fit_labels(cascade: Cascade, weights: Floats, objective: _Objective) -> None:
+    """Climb from thresholds that reject nothing, which does better on new documents.
+
+    From the given ones, a document that two of them wrongly reject is won back by neither move.
+    """
+    given = [threshold.limit for threshold in cascade.thresholds]
+    to_beat = objective((cascade.kept @ weights)[None])[0]
+    for start in (list(map(cascade.loosest, cascade.thresholds)), given):
+        for threshold, limit in zip(cascade.thresholds, start, strict=True):
+            cascade.move(threshold, limit)
+        if _climb(cascade, weights, objective) > to_beat:
+            return
+
+
+def _climb(cascade: Cascade, weights: Floats, objective: _Objective) -> float:
+    """Make the best move of any one threshold, until none gains. Give the value reached."""
     while True:
-        # The margin keeps rounding from passing for a gain.
-        best, move = objective((cascade.kept @ weights)[None])[0] + 1e-9, None
+        reached = float(objective((cascade.kept @ weights)[None])[0])
+        best, move = reached + 1e-9, None  # the margin keeps rounding from passing for a gain
         for threshold in cascade.thresholds:
             limits, kept = cascade.options(threshold, weights)
             if limits.size and (values := objective(kept)).max() > best:
                 best, move = values.max(), (threshold, limits[values.argmax()])
         if move is None:
-            return
+            return reached
         cascade.move(*move)
 
 
