@@ -1,0 +1,114 @@
+"""The code, token and histogram filters against NeMo's, and the speed of PiiModifier.
+
+Code is the standard library's source, and markup is pydoc's pages of it. Tokenizers are trained on
+the corpus, so nothing is downloaded.
+"""
+
+import importlib
+import inspect
+import json
+import pydoc
+from collections import Counter
+from pathlib import Path
+
+import nemo_curator
+import pytest
+import sentencepiece
+import spacy
+import tokenizers
+import transformers
+from nemo_curator.stages.text.filters.heuristic import code as nemo
+from nemo_curator.stages.text.filters.histogram import HistogramFilter
+from nemo_curator.stages.text.filters.token import TokenCountFilter
+
+from nemo_sklearn import Modifier, ScoreTransformer
+from nemo_sklearn.modifiers.pii import PiiModifier
+
+MODULES = "argparse calendar csv difflib ftplib gzip inspect pickle shutil smtplib tarfile textwrap"
+TABLE = str(Path(nemo_curator.__file__).parent / "utils" / "code_meta.csv")
+CODE_FILTERS = {
+    "alpha": nemo.AlphaFilter(),
+    "general_comment_to_code": nemo.GeneralCommentToCodeFilter("text/x-python"),
+    "html_boilerplate": nemo.HTMLBoilerplateFilter(),
+    "number_of_lines_of_code": nemo.NumberOfLinesOfCodeFilter(),
+    "per_extension": nemo.PerExtensionFilter("python", "py", TABLE),
+    "python_comment_to_code": nemo.PythonCommentToCodeFilter(),
+    "xml_header": nemo.XMLHeaderFilter(),
+}
+contenders = pytest.mark.parametrize("contender", ["ours", "NeMo"])
+
+
+def time_filter(race, job, contender, theirs, documents, text):
+    ours = ScoreTransformer([theirs], threads=1).fit(documents)
+    runs = {"ours": ours.transform, "NeMo": lambda texts: list(map(theirs.score_document, texts))}
+    dumped, size = json.dumps(documents), len("".join(documents).encode()) / 1e6
+    race(job, contender, runs[contender], lambda: json.loads(dumped), text=text, megabytes=size)
+    assert list(ours.transform(documents)[:, 0]) == runs["NeMo"](documents)
+
+
+@contenders
+@pytest.mark.parametrize("job", CODE_FILTERS)
+def test_code(race, job, contender):
+    modules = map(importlib.import_module, MODULES.split())
+    if job == "html_boilerplate":
+        documents, text = list(map(pydoc.html.document, modules)), "pydoc pages"
+    else:
+        documents, text = [inspect.getsource(module) for module in modules], "standard library"
+        if job in ("number_of_lines_of_code", "xml_header"):
+            documents *= 100  # too quick to time otherwise
+    time_filter(race, job, contender, CODE_FILTERS[job], documents, text)
+
+
+def fertility(documents, folder):
+    lines = (line for document in documents for line in document.splitlines())
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=lines,
+        model_prefix=folder / "pieces",
+        model_type="bpe",
+        hard_vocab_limit=False,
+        minloglevel=2,
+    )
+    return nemo.TokenizerFertilityFilter(str(folder / "pieces.model"))
+
+
+def token_count(documents, folder):
+    backend = tokenizers.ByteLevelBPETokenizer()
+    backend.train_from_iterator(documents, vocab_size=8000, show_progress=False)
+    backend.save(file := str(folder / "tokenizer.json"))
+    return TokenCountFilter(transformers.PreTrainedTokenizerFast(tokenizer_file=file))
+
+
+def histogram(documents, folder):
+    file = folder / "histograms/checkpoint/edunov/cc60_multilingual/clean_hists/en"
+    file.parent.mkdir(parents=True)
+    commonest = Counter("".join(documents).replace("]", "")).most_common(60)
+    file.write_text("".join(f"{char} {count}\n" for char, count in commonest), "utf-8")
+    return HistogramFilter(cache_dir=str(folder))
+
+
+@contenders
+@pytest.mark.parametrize("train", [fertility, token_count, histogram])
+def test_trained(race, corpus, tmp_path, train, contender):
+    documents = [text for text in corpus.fresh()[:300] if text]
+    time_filter(race, train.__name__, contender, train(documents, tmp_path), documents, corpus.name)
+
+
+@pytest.mark.parametrize("how", ["patterns only", "with the model"])
+def test_pii(race, corpus, how):
+    """NeMo 0.9's own needs releases of Presidio and spaCy that cannot be installed beside ours."""
+    if how == "with the model" and not spacy.util.is_package("en_core_web_lg"):
+        pytest.skip("en_core_web_lg is not installed")
+    kinds = ["ADDRESS", "CREDIT_CARD", "EMAIL_ADDRESS", "IP_ADDRESS", "PHONE_NUMBER", "URL"]
+    kinds += ["US_DRIVER_LICENSE", "US_PASSPORT", "US_SSN"]
+    documents = corpus.fresh()[:100]
+    run = Modifier([PiiModifier("en", kinds if how == "patterns only" else None)]).fit(documents)
+    size = len("".join(documents).encode()) / 1e6
+    race(
+        "pii",
+        f"ours, {how}",
+        run.transform,
+        documents.copy,
+        text=corpus.name,
+        megabytes=size,
+        rounds=2,
+    )
