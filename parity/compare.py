@@ -1,6 +1,5 @@
 """Put the same documents to NeMo and to us, and list where the outcomes differ."""
 
-import ast
 import math
 import re
 from collections.abc import Collection, Sequence
@@ -12,6 +11,8 @@ from parity.outcomes import Raised, Subject, same
 from parity.reference import Reference, child
 
 SURROGATE = re.compile("[\ud800-\udfff]")
+
+_PROBABILITY_AND_LANGUAGE = re.compile(r"\[(\d\.?\d*(?:e-\d+)?), ")
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,10 @@ class Comparer:
             ]
             here.append((trial.subject, [w for w in ways if not w.beside], trial.texts, alone))
             beside.append((trial.subject, [w for w in ways if w.beside], trial.texts, alone))
+        observed_beside = self.reference.start(observe_each, beside) if self.seeded else None
         sides = [(here, observe_each(here))]
-        if self.seeded:
-            sides.append((beside, self.reference.call(observe_each, beside)))
+        if observed_beside:
+            sides.append((beside, observed_beside()))
         results = [Comparison(t, answer.values) for t, answer in zip(trials, answers, strict=True)]
         for requests, observed in sides:
             for result, answer, request, rows in zip(
@@ -89,12 +91,12 @@ class Comparer:
         trial = replace(difference.trial, texts=[text], through=[difference.way.name])
         return not self.run([trial])[0].differences
 
-    def agrees_with(self, difference: Difference, **params: Any) -> bool:
-        """Whether our side, given `params` as well, has the outcome that NeMo had."""
+    def ours(self, difference: Difference, text: str, **params: Any) -> Any:
+        """Our outcome on `text`, given `params` as well, all else being as in `difference`."""
         subject = difference.trial.subject.changed(**params)
         ways = interfaces(subject, self.function, None)
         way = next(way for way in ways if way.name == difference.way.name)
-        return same(observe(subject, [way], [difference.text], [])[0][0], difference.theirs)
+        return observe(subject, [way], [text], [])[0][0]
 
 
 def observe_each(requests: Sequence[tuple[Any, ...]]) -> list[list[list[Any]]]:
@@ -103,8 +105,8 @@ def observe_each(requests: Sequence[tuple[Any, ...]]) -> list[list[list[Any]]]:
 
 def as_number(score: Any) -> Any:
     """A score of NeMo's as it stands in a float array. Anything else stays as it is."""
-    if isinstance(score, str) and score.startswith("["):  # a probability and a language
-        return ast.literal_eval(score)[0]
+    if isinstance(score, str) and (pair := _PROBABILITY_AND_LANGUAGE.match(score)):
+        return float(pair[1])
     if score is None:
         return math.nan
     return float(score) if isinstance(score, int) else score

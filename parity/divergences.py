@@ -96,11 +96,12 @@ def _not_text(d: Difference, _: Comparer) -> bool:
 
 
 def _replaced(d: Difference, comparer: Comparer) -> bool:
-    forgiven = d.way.name in _FORGIVING and isinstance(d.theirs, Raised)
-    if not (forgiven and SURROGATE.search(d.text)):
+    refused = _raised(d.theirs, "TypeError", "RuntimeError", "UnicodeEncodeError")
+    if not (d.way.name in _FORGIVING and refused and SURROGATE.search(d.text)):
         return False
-    whole = SURROGATE.sub("\ufffd", d.text)
-    return not isinstance(d.ours, Raised) or comparer.agrees_on(d, whole)
+    if "NGrams" in d.trial.subject.kind:  # MeCab reads U+FFFD, but the words keep the surrogate
+        return not isinstance(d.ours, Raised)
+    return same(d.ours, comparer.ours(d, SURROGATE.sub("\ufffd", d.text)))
 
 
 def _blank_word(d: Difference, _: Comparer) -> bool:
@@ -119,7 +120,7 @@ def _mistake(d: Difference, _: Comparer) -> bool:
         params.get("lang") == "zh-cn"
         or params.get("label") == "hq"
         or params.get("language") == "text/unknown"
-        or (kind == "FastTextLangId" and params.get("lang") == "fr")
+        or (kind == "FastTextLangId" and params.get("lang") in ("fr", "zho_Hant"))
         or (kind == "RepeatingTopNGramsFilter" and params.get("n", 2) < 1)
     )
 
@@ -241,7 +242,7 @@ DIVERGENCES = [
         "The pattern ends a URL at `#` and `~`, and runs on through `<`, `>`, `;` and others. "
         "Given as `url_regex`, it gives the old scores exactly.",
         Example("urls", "http://a.b/c#d"),
-        lambda d, comparer: comparer.agrees_with(d, url_regex=OLD_URL_PATTERN),
+        lambda d, comparer: same(d.theirs, comparer.ours(d, d.text, url_regex=OLD_URL_PATTERN)),
         _URLS,
         up_to=(1, 2),
     ),
@@ -302,6 +303,8 @@ STATED = [
     "refused when it is loaded. Weights that give NaN always raise `RuntimeError`.",
     "`HistogramFilter` downloads, and `TokenCountFilter` loads its tokenizer, at first use. "
     "Histograms and `PerExtensionFilter`'s table are read as UTF-8 whatever the locale.",
+    "In a pipeline file, `FastTextQualityFilter` inside a `Filter` stage is refused, since that "
+    "stage does not see the text. A null passes through `Modify` and `Score`.",
     "The comment filters do not warn about code that does not parse.",
 ]
 """Differences outside what a certification exercises."""

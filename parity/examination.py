@@ -51,13 +51,15 @@ class Examination:
         What does not depend on the hash seed is left to the `first` examination of a case.
         """
         case = self.case
-        missing = next((module for module in case.needs if not find_spec(module)), None)
-        if missing := missing or self.reference.call(child.missing_library, case.kind):
+        if missing := next((module for module in case.needs if not find_spec(module)), None):
+            return self._left_out(f"{missing} is not installed")
+        imported = self.reference.start(child.missing_library, case.kind)
+        settings = case.settings
+        settings = settings(Path(mkdtemp(dir=scratch))) if callable(settings) else settings
+        if missing := imported():
             return self._left_out(f"{missing} is not installed")
         parameters, constants = self.reference.call(child.describe, case.kind)
         self._compare_parameters(parameters)
-        settings = case.settings
-        settings = settings(Path(mkdtemp(dir=scratch))) if callable(settings) else settings
         subjects = [Subject(case.kind, each) for each in settings if set(each) <= set(parameters)]
         if self.result.mismatches:
             return self.result
@@ -78,7 +80,8 @@ class Examination:
             if self.result.mismatches:
                 break
             results = self._compare(batch)
-            self._compare(trials.at_thresholds(results, bounds))
+            if bounds:
+                self._compare(trials.at_thresholds(results, bounds))
             if source == "corpus":
                 self.result.corpus_documents += len(batch[0].texts)
         return self.result

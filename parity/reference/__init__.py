@@ -7,13 +7,12 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Literal, ParamSpec, Self, TypeAlias, TypeVar
+from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 from parity.outcomes import CannotCompare
 
 Seed: TypeAlias = int | Literal["random"]
 
-_P = ParamSpec("_P")
 _Reply = TypeVar("_Reply")
 
 
@@ -37,15 +36,23 @@ class Reference:
             },
         )
 
-    def call(self, function: Callable[_P, _Reply], *args: _P.args, **_: _P.kwargs) -> _Reply:
+    def call(self, function: Callable[..., _Reply], *args: Any) -> _Reply:
         """Run a module-level function in NeMo's process."""
+        return self.start(function, *args)()
+
+    def start(self, function: Callable[..., _Reply], *args: Any) -> Callable[[], _Reply]:
+        """Begin a `call`, and give what waits for its end. One may be under way at a time."""
         assert self._process.stdin
-        assert self._process.stdout
-        try:
+        with suppress(BrokenPipeError):  # the want of a reply will tell
             pickle.dump((function, args), self._process.stdin)
             self._process.stdin.flush()
-            reply: _Reply = pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        return self._reply
+
+    def _reply(self) -> Any:
+        assert self._process.stdout
+        try:
+            reply = pickle.load(self._process.stdout)
+        except (EOFError, pickle.UnpicklingError):
             status = self._process.wait()
             self._log.seek(0)
             last = self._log.read().decode(errors="replace").splitlines()[-12:]
@@ -57,14 +64,10 @@ class Reference:
             raise reply
         return reply
 
-    def stop(self) -> None:
-        """End the process. A call that is under way raises."""
-        self._process.kill()
-
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
+        self._process.kill()
         with suppress(BrokenPipeError), self._log, self._process:
             pass

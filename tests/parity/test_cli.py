@@ -1,0 +1,75 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+REPORTS = ("--json", "p.json", "--junit", "out/p.xml", "--markdown", "p.md")
+
+
+def test_agreement_exits_0_and_each_report_records_the_run(command, tmp_path):
+    (tmp_path / "c.jsonl").write_text('{"text": "R2D2"}\n{"text": ""}\n')
+    done = command("--only", "numbers", "--corpus", "c.jsonl", "--seed", 7, *REPORTS)
+    assert done.returncode == 0, done.stderr
+
+    report = json.loads((tmp_path / "p.json").read_text())
+    (case,), (release,) = report["cases"], report["releases"]
+    assert (report["format_version"], report["verdict"]) == (1, "pass")
+    assert (case["name"], case["mismatches"], case["corpus_documents"]) == ("numbers", 0, 2)
+    assert (release["hash_seeds"], release["seed"]) == ([0], 7)
+    libraries = {"nemo-curator", "python", "regex", "ftfy", "fasttext", "nemo-sklearn"}
+    assert libraries <= set(release["versions"])
+
+    suite = ElementTree.parse(tmp_path / "out/p.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("1", "0")
+    assert suite.find("properties/property[@name='nemo-curator']").get("value") == "1.4.0"
+    assert f"| `numbers` | pass ({case['compared']:,}) |" in (tmp_path / "p.md").read_text()
+
+
+def test_a_mismatch_exits_1_with_a_snippet_in_each_report(command, nemo, tmp_path):
+    nemo.change("constants.py", '"\\b", " "]', '"\\b", " ", "\\x1b", "\\ud800"]')
+    done = command("--only", "white_space", *REPORTS, first=[nemo.folder])
+    assert done.returncode == 1
+    assert json.loads((tmp_path / "p.json").read_text())["verdict"] == "fail"
+    failure = ElementTree.parse(tmp_path / "out/p.xml").find(".//failure").text
+    for report in (done.stdout, failure, (tmp_path / "p.md").read_text()):
+        assert "theirs = nemo.WhiteSpaceFilter()" in report
+        assert "\x1b" not in report
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["--only", "nonsense"], "no filter or modifier is named 'nonsense'"),
+        (["--nemo", "0.8.0"], "too old"),
+        (["--nemo", "1.4.77"], "could not fetch"),
+        (["--corpus", "absent.jsonl"], "absent.jsonl"),
+        (["--examples", "0"], "not a whole number"),
+    ],
+)
+def test_a_wrong_call_exits_2_with_the_cause(command, args, cause):
+    done = command(*args)
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_no_nemo_exits_2_and_leaves_no_earlier_verdict(command, nemo, tmp_path):
+    (nemo.package / "__init__.py").write_text("raise ImportError('absent')")
+    (tmp_path / "p.json").write_text('{"verdict": "pass"}')
+    done = command("--json", "p.json", first=[nemo.folder])
+    assert done.returncode == 2
+    assert "NeMo Curator cannot be imported (absent)" in done.stderr
+    assert not (tmp_path / "p.json").exists()
+
+
+def test_a_child_that_dies_exits_2(command, nemo):
+    nemo.change("string.py", "nchar = len(text)", "__import__('os').abort()")
+    done = command("--only", "numbers", first=[nemo.folder])
+    assert done.returncode == 2
+    assert "NeMo's process ended with signal 6" in done.stderr
+
+
+def test_asking_for_a_case_that_cannot_be_compared_exits_2(command, nemo):
+    nemo.change("code.py", "import csv", "raise ModuleNotFoundError(name='bs4')")
+    done = command("--only", "alpha", first=[nemo.folder])
+    assert done.returncode == 2
+    assert "alpha: bs4 is not installed" in done.stderr
