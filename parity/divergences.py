@@ -99,7 +99,9 @@ def _replaced(d: Difference, comparer: Comparer) -> bool:
     refused = _raised(d.theirs, "TypeError", "RuntimeError", "UnicodeEncodeError")
     if not (d.way.name in _FORGIVING and refused and SURROGATE.search(d.text)):
         return False
-    if "NGrams" in d.trial.subject.kind:  # MeCab reads U+FFFD, but the words keep the surrogate
+    # N-grams are hashed, and the quality filter draws, from the text with its surrogate.
+    kind = d.trial.subject.kind
+    if "NGrams" in kind or (kind == "FastTextQualityFilter" and d.way.gives != "number"):
         return not isinstance(d.ours, Raised)
     return same(d.ours, comparer.ours(d, SURROGATE.sub("\ufffd", d.text)))
 
