@@ -1,5 +1,6 @@
 //! `nemo_sklearn._native.fasttext`.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use nemo_sklearn_core::fasttext::{self, Line, LoadError, PredictError, Scratch, Task, draw};
@@ -16,6 +17,11 @@ use crate::texts::Texts;
 const DETACH_UNITS: usize = 1024;
 /// The probability and label of a row that has no prediction.
 const NOTHING: (f64, isize) = (f64::NAN, -1);
+
+thread_local! {
+    /// Setting up costs as much as scoring a sentence. Long documents leave nothing here.
+    static SCRATCH: Cell<Option<Box<(Line, Scratch)>>> = const { Cell::new(None) };
+}
 
 type Columns<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<isize>>);
 
@@ -102,9 +108,15 @@ impl Predictor {
 
     fn predict_one(&self, text: &Bound<'_, PyString>, quality: bool) -> PyResult<(f64, isize)> {
         let source = strings::source(text)?;
-        let run =
-            || self.while_intact(|| self.best(&mut Default::default(), source, quality, true));
-        if source.units() < DETACH_UNITS { run() } else { text.py().detach(run) }
+        let run = |scratch: &mut _| self.while_intact(|| self.best(scratch, source, quality, true));
+        if source.units() >= DETACH_UNITS {
+            return text.py().detach(|| run(&mut Default::default()));
+        }
+        // Taken out, not borrowed: an error runs Python code, which may come back here.
+        let mut scratch = SCRATCH.take().unwrap_or_default();
+        let best = run(&mut scratch);
+        SCRATCH.set(Some(scratch));
+        best
     }
 }
 
