@@ -1,12 +1,12 @@
 """The ``nemo-sklearn`` command."""
 
+import gc
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Final
 
-from nemo_sklearn.cli.arguments import parse
-from nemo_sklearn.cli.commands import COMMANDS
-from nemo_sklearn.cli.display import Display, say
 from nemo_sklearn.corpus.failures import Unfinished, WrongCall
 
 DONE: Final = 0
@@ -18,6 +18,11 @@ INTERRUPTED: Final = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with these arguments, by default the process's, and give its exit status."""
+    with _quick_start() if argv is None else nullcontext():
+        from nemo_sklearn.cli.arguments import parse
+        from nemo_sklearn.cli.commands import COMMANDS
+        from nemo_sklearn.cli.display import Display, say
+
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
         with Display() as display:
@@ -37,3 +42,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return UNFINISHED
     display.close_with(summary, arguments.output)
     return UNREAD_INPUT if any(summary.problems()) else DONE
+
+
+@contextmanager
+def _quick_start() -> Iterator[None]:
+    """Make imports cheaper, in a process that is the command's own."""
+    # NumPy would start a thread a core for linear algebra, of which there is none here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules are never garbage, so the collector need search them neither now nor at exit.
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()

@@ -14,7 +14,7 @@ from nemo_sklearn.corpus.failures import Unfinished
 from nemo_sklearn.corpus.forms import Form
 from nemo_sklearn.pipelines import Fields
 
-CHUNK_BYTES: Final = 1 << 20
+CHUNK_BYTES: Final = 2 << 20
 """Large enough for Python's share of the work to vanish, small enough to stay in the cache."""
 REJECTED_BY: Final = "rejected_by"
 

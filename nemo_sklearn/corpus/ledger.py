@@ -6,7 +6,7 @@ Only a file that has a receipt is ever deleted.
 
 import hashlib
 import json
-import secrets
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -33,7 +33,7 @@ class Ledger:
     """One run's means to write. It pickles."""
 
     job: Job
-    run: str = field(default_factory=lambda: secrets.token_hex(8))
+    run: str = field(default_factory=lambda: os.urandom(8).hex())
 
     def scratch(self, folder: Location) -> Location:
         """Where this run's drafts for `folder` wait. The next run removes it, so that a worker

@@ -90,7 +90,7 @@ def _long_line(start: bytes, stream: BinaryIO, line: int) -> Iterator[Lines | Ov
     """The line that `start` begins. It waits on disk until its length is known."""
     from tempfile import SpooledTemporaryFile
 
-    with SpooledTemporaryFile(16 * CHUNK_BYTES) as spool:
+    with SpooledTemporaryFile(8 * CHUNK_BYTES) as spool:
         spool.write(piece := start)
         while not piece.endswith(b"\n") and (more := stream.readline(CHUNK_BYTES)):
             spool.write(piece := more)

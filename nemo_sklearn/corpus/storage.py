@@ -3,7 +3,6 @@
 import glob
 import io
 import os
-import secrets
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -150,7 +149,7 @@ class Local(Location):
 
     def draft(self, scratch: Location) -> Draft:
         assert isinstance(scratch, Local)
-        return _LocalDraft(Path(scratch.absolute, f".{secrets.token_hex(8)}"), Path(self.absolute))
+        return _LocalDraft(Path(scratch.absolute, f".{os.urandom(8).hex()}"), Path(self.absolute))
 
     def remove(self) -> None:
         Path(self.absolute).unlink(missing_ok=True)

@@ -1,3 +1,3 @@
-from tests.corpus.conftest import command
+from tests.corpus.conftest import command, small_chunks
 
-__all__ = ["command"]
+__all__ = ["command", "small_chunks"]

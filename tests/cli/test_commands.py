@@ -253,8 +253,9 @@ def test_the_writer_may_choose_name_and_compression(command, options, name, unpa
     assert unpack(tree("out")[name]) == SAMPLE
 
 
+@pytest.mark.usefixtures("small_chunks")
 def test_jsonl_becomes_parquet_and_back(command):
-    pages = [page | {"day": "2024-03-05", "size": 1} for page in numbered(6000)]
+    pages = [page | {"day": "2024-03-05", "size": 1} for page in numbered(60)]
     pages.append({"id": 2**62 + 1, "text": SHORT, "day": None, "size": 0.5, "late": [{"a": 1}]})
     put("in/pages.jsonl", jsonl(*pages))
     save(writer="Parquet")

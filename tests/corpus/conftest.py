@@ -26,3 +26,10 @@ def command(tmp_path, monkeypatch, capsys):
         return Ended(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    """Let a small file be hundreds of chunks, so that threads overtake each other."""
+    for module in ("lines", "parquet"):
+        monkeypatch.setattr(f"nemo_sklearn.corpus.{module}.CHUNK_BYTES", 4096)

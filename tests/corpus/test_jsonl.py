@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from nemo_sklearn.corpus.batches import CHUNK_BYTES
 from tests.corpus.files import (
     COMMAND,
     COMPRESS,
@@ -66,10 +65,11 @@ def test_invalid_lines_are_named_and_can_be_had_back_from_the_rejects(command):
     assert null == {"text": None, "rejected_by": "missing_text"}
 
 
+@pytest.mark.usefixtures("small_chunks")
 def test_line_numbers_hold_across_chunks_and_a_flood_of_bad_lines_is_counted(command):
-    put("a.jsonl", jsonl(*numbered(9000)) + b"bad\n" * 150)
+    put("a.jsonl", jsonl(*numbered(900)) + b"bad\n" * 150)
     ended = command("filter a.jsonl -o out --threads 3")
-    assert "a.jsonl:9001: not a JSON object" in ended.err
+    assert "a.jsonl:901: not a JSON object" in ended.err
     assert "has 50 more invalid lines" in ended.err
 
 
@@ -125,10 +125,11 @@ def test_an_array_on_the_first_line_is_only_one_bad_line(command):
     assert counts() == (5, 4, 0, 1)
 
 
+@pytest.mark.usefixtures("small_chunks")
 def test_a_field_that_turns_up_late_makes_the_earlier_records_missing_text(command):
-    put("a.jsonl", jsonl({"other": "x" * 1000}) * 3000 + FRAGILE[0])
+    put("a.jsonl", jsonl({"other": "x" * 1000}) * 30 + FRAGILE[0])
     assert command("filter a.jsonl -o out").status == 0
-    assert summary()["rejected_by"] == {"missing_text": 3000}
+    assert summary()["rejected_by"] == {"missing_text": 30}
 
 
 @pytest.mark.parametrize("field", ["word_count", "rejected_by"])
@@ -149,8 +150,9 @@ def test_a_nested_field_is_read_unless_a_key_has_that_very_name(command):
 
 
 @pytest.mark.parametrize("suffix", COMPRESS)
+@pytest.mark.usefixtures("small_chunks")
 def test_archives_of_many_members_keep_their_form_and_order_with_any_threads(command, suffix):
-    data, pages = jsonl(*numbered(12_000)), numbered(12_000)
+    data, pages = jsonl(*numbered(3000)), numbered(3000)
     members = (COMPRESS[suffix](data[at : at + 70_001]) for at in range(0, len(data), 70_001))
     put(f"in/deep/a.json{suffix}", b"".join(members) + b"\0" * 512 * (suffix == ".gz"))
     for threads in (1, 4):
@@ -167,6 +169,7 @@ def test_an_empty_file_gives_an_empty_file(command, suffix):
     assert DECOMPRESS[suffix](tree("out")[f"a.jsonl{suffix}"]) == b""
 
 
+@pytest.mark.usefixtures("small_chunks")
 def test_a_cut_gzip_gives_up_every_record_before_the_cut(command):
     cut = gzip.compress(jsonl(*numbered(5000)))[:-1000]
     put("in/cut.jsonl.gz", cut)
@@ -195,7 +198,8 @@ def test_plain_text_named_as_an_archive_is_told_so(command):
     assert "a.jsonl.gz: is not the gzip data that" in command("filter a.jsonl.gz -o out").err
 
 
-@pytest.mark.parametrize("size", [CHUNK_BYTES, 2 * CHUNK_BYTES, 2 * CHUNK_BYTES + 1, 5_000_000])
+@pytest.mark.parametrize("size", [4096, 8191, 8192, 8193, 100_000])
+@pytest.mark.usefixtures("small_chunks")
 def test_a_line_as_long_as_chunks_is_one_record(command, size):
     long = jsonl({"text": GOOD, "image": "A" * (size - len(jsonl({"text": GOOD, "image": ""})))})
     put("a.jsonl", long + FRAGILE[0] + long + b"bad\n" + long.rstrip())

@@ -40,12 +40,13 @@ def test_schema_metadata_and_codec_are_kept(command, codec):
     assert rejects["rejected_by"].to_pylist() == ["word_count", "missing_text"]
 
 
+@pytest.mark.usefixtures("small_chunks")
 def test_many_row_groups_keep_their_order_with_any_threads(command):
-    pq.write_table(pa.Table.from_pylist(numbered(12_000)), "a.parquet", row_group_size=5000)
+    pq.write_table(pa.Table.from_pylist(numbered(3000)), "a.parquet", row_group_size=1100)
     for threads in (1, 4):
         command(f"filter a.parquet -o out{threads} --threads {threads}")
     assert tree("out1") == tree("out4")
-    assert pq.read_table("out1/a.parquet")["id"].to_pylist() == [n for n in range(12_000) if n % 3]
+    assert pq.read_table("out1/a.parquet")["id"].to_pylist() == [n for n in range(3000) if n % 3]
 
 
 def test_scores_are_typed_columns_even_with_no_rows(command):
