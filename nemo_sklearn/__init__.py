@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Final
 
 from nemo_sklearn._native import INSTRUCTION_SET, VERSION, instruction_sets
 from nemo_sklearn.errors import InputError
-from nemo_sklearn.plan.steps import Step
 
 if TYPE_CHECKING:
     from nemo_sklearn.estimators import (
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
         ScoreTransformer,
         tune_thresholds,
     )
+    from nemo_sklearn.plan.steps import Step
 
 __all__ = [
     "INSTRUCTION_SET",
@@ -41,9 +41,11 @@ NEMO_CURATOR_VERSION: Final = "1.4.0"
 
 
 def __getattr__(name: str) -> Any:
-    # The estimators load scikit-learn, which the functions and the command do without.
+    # The estimators load scikit-learn, which the functions and the command do without; `Step`
+    # loads NumPy, which the command sets up first.
     if name in __all__:
-        return getattr(import_module("nemo_sklearn.estimators"), name)
+        module = "plan.steps" if name == "Step" else "estimators"
+        return getattr(import_module(f"nemo_sklearn.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

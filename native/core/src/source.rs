@@ -67,7 +67,16 @@ impl<'a> Source<'a> {
         let (units, steps) = (self.units(), index.unsigned_abs());
         match self {
             Self::Utf8(bytes) => {
-                let mut starts = (0..units).filter(|&at| !is_continuation(bytes[at]));
+                // Whole blocks are counted at once, while they cannot hold the character.
+                let (mut rest, mut steps) = (0..units, steps);
+                while steps.min(rest.len()) > 64 {
+                    let block = if index < 0 { rest.end - 64 } else { rest.start };
+                    let starts =
+                        bytes[block..block + 64].iter().map(|&b| !is_continuation(b) as u8);
+                    steps -= usize::from(starts.sum::<u8>());
+                    rest = if index < 0 { 0..block } else { block + 64..units };
+                }
+                let mut starts = rest.filter(|&at| !is_continuation(bytes[at]));
                 if index < 0 {
                     starts.nth_back(steps - 1).unwrap_or(0)
                 } else {
