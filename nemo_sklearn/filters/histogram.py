@@ -1,20 +1,14 @@
 """A cheap check of language, by NLLB's character histograms."""
 
-import gzip
 import os
-import tarfile
-import zlib
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter
 from nemo_sklearn.filters.rules import Between
 
-URL = "https://dl.fbaipublicfiles.com/m2m_100/histograms.tar.gz"
-MAX_UNPACKED_BYTES = 1 << 30
 _LANGUAGES = Path("checkpoint/edunov/cc60_multilingual/clean_hists")
 
 
@@ -49,7 +43,9 @@ class HistogramFilter(NativeFilter):
 
     def kernel(self) -> Kernel:
         if not self._folder().is_dir():
-            _download(self._folder())
+            from nemo_sklearn.filters.histogram_download import download  # slow to import
+
+            download(self._folder(), _LANGUAGES)
         return Kernel.histogram(self._usual_characters(), self.threshold)
 
     def rule(self) -> Between:
@@ -68,38 +64,3 @@ class HistogramFilter(NativeFilter):
             raise FileNotFoundError(f"no histogram for {self.lang!r} in {path.parent}; {way_out}")
         with path.open(encoding="utf-8-sig") as lines:
             return "".join(takewhile(lambda c: c != self.threshold_char, (x[0] for x in lines)))
-
-
-def _download(folder: Path) -> None:
-    """Make `folder` appear whole, or not at all."""
-    import pooch
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".histograms-", dir=folder.parent) as scratch:
-        unpacked = Path(scratch, "unpacked")
-        try:
-            # No checksum is known for the archive, so `_unpack` checks what it can without one.
-            _unpack(pooch.retrieve(URL, known_hash=None, path=scratch), unpacked)
-        except (gzip.BadGzipFile, tarfile.TarError, EOFError, zlib.error) as error:
-            raise OSError(f"{URL} is damaged or unsafe, and was not kept: {error}") from error
-        except OSError as error:
-            error.add_note(f"To work without a network, unpack {URL} into {folder}.")
-            raise
-        try:
-            unpacked.rename(folder)
-        except OSError:
-            if not folder.is_dir():  # else another process was first
-                raise
-
-
-def _unpack(archive: str, folder: Path) -> None:
-    with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as members:
-        size = 0
-        for member in members:
-            if (size := size + tarfile.BLOCKSIZE + member.size) > MAX_UNPACKED_BYTES:
-                raise tarfile.ExtractError(f"it holds more than {MAX_UNPACKED_BYTES:,} bytes")
-            members.extract(member, folder, filter="data")
-        # gzip's own checksum comes last, after the point at which tar stops reading.
-        stream.seek(MAX_UNPACKED_BYTES)
-    if not any((folder / _LANGUAGES).glob("*")):
-        raise tarfile.ExtractError(f"it has nothing in {_LANGUAGES}")

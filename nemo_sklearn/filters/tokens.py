@@ -1,7 +1,6 @@
 """Filters that count a language model's tokens."""
 
 import os
-import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
@@ -181,6 +180,8 @@ class TokenCountFilter(TokenizingFilter):
         try:
             return load(self.hf_model_name, **options)
         except Exception as error:
+            import traceback
+
             # An HTTP client quotes a header that it cannot send.
             report = "".join(traceback.format_exception(error))
             if not isinstance(token, str) or not any(part in report for part in token.split()):

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nemo_curator.stages.text.filters.histogram import HistogramFilter as NemoHistogram
 
-from nemo_sklearn.filters import HistogramFilter, histogram
+from nemo_sklearn.filters import HistogramFilter, histogram_download
 from nemo_sklearn.plan.steps import adopt
 
 ENGLISH = "checkpoint/edunov/cc60_multilingual/clean_hists/en"
@@ -45,7 +45,9 @@ def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.body = 0, 200, archive(ENGLISH)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(histogram, "URL", f"http://127.0.0.1:{server.server_port}/h.tar.gz")
+        monkeypatch.setattr(
+            histogram_download, "URL", f"http://127.0.0.1:{server.server_port}/h.tar.gz"
+        )
         Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()
@@ -108,7 +110,7 @@ BAD_ARCHIVES = {
 
 @pytest.mark.parametrize("fault", BAD_ARCHIVES)
 def test_a_bad_archive_leaves_nothing_behind(server, tmp_path, monkeypatch, fault):
-    monkeypatch.setattr(histogram, "MAX_UNPACKED_BYTES", 20_000)
+    monkeypatch.setattr(histogram_download, "MAX_UNPACKED_BYTES", 20_000)
     own = HistogramFilter(cache_dir=tmp_path)
     server.body = BAD_ARCHIVES[fault]
     with pytest.raises(OSError, match="damaged or unsafe"):

@@ -1,6 +1,7 @@
 """PiiModifier, with a tiny spaCy pipeline that is built here. All the personal data is made up."""
 
 import hashlib
+import json
 import logging
 import pickle
 import socket
@@ -17,6 +18,7 @@ from presidio_anonymizer.entities import OperatorConfig
 from sklearn.base import clone
 
 from nemo_sklearn import Modifier
+from nemo_sklearn.cli import main
 from nemo_sklearn.modifiers.pii import PiiModifier, language_model
 
 EMAIL = "ada@example.org"
@@ -212,6 +214,17 @@ def test_it_works_in_an_estimator_that_is_cloned_and_pickled(labeller):
     X = pd.Series(["Ada Lovelace", None, "", "nothing"], index=list("abcd"))
     cleaned = pickle.loads(pickle.dumps(estimator.fit(X))).transform(X)
     pd.testing.assert_series_equal(cleaned, X.replace("Ada Lovelace", "?"))
+
+
+def test_the_command_runs_it_from_a_pipeline_file(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    own = {"_target_": "nemo_curator.modifiers.PiiModifier", "model": model, "masking_char": "#"}
+    stage = {"_target_": "nemo_curator.stages.text.modifiers.Modify", "modifier_fn": own}
+    (tmp_path / "pii.yaml").write_text(json.dumps({"stages": [stage]}))
+    (tmp_path / "a.jsonl").write_text('{"text": "In Paris \\ud83d", "n": 1.0}\n')
+    call = "filter a.jsonl -o out --config pii.yaml --set pii_modifier.anonymize_action=mask"
+    assert main(call.split()) == 0
+    assert (tmp_path / "out/a.jsonl").read_text() == '{"text": "In ##### \\ud83d", "n": 1.0}\n'
 
 
 def test_the_deidentifier_takes_presidios_recognisers_and_operators():
