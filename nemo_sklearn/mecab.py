@@ -24,7 +24,8 @@ class Taggers:
 
     def __init__(self) -> None:
         binding = import_extra("MeCab", "ja")
-        library = ctypes.CDLL(binding._MeCab.__file__)
+        # The binding has loaded the library. Windows finds it by name, others through the binding.
+        library = ctypes.CDLL("libmecab.dll" if os.name == "nt" else binding._MeCab.__file__)
         new_model = ctypes.CFUNCTYPE(c_void_p, c_int, c_void_p)(("mecab_model_new", library))
         self._new = ctypes.CFUNCTYPE(c_void_p, c_void_p)(("mecab_model_new_tagger", library))
         self._destroy = ctypes.CFUNCTYPE(None, c_void_p)(("mecab_destroy", library))
