@@ -49,9 +49,13 @@ impl<S: Simd> Cursor<'_, S> {
 
     #[inline(always)]
     fn token(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.at += usize::from(found);
-        found
+        // Not `self.at += usize::from(found)`: optimising, rustc 1.95 miscompiles a comparison
+        // with a constant whose result is both cast and branched on.
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline(always)]
