@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any, Final
 
 LITERAL: Final = "urllib.parse.unquote"
 """The ``_target_`` that gives a string which OmegaConf would not take as it stands."""
+
+MAX_CHARS: Final = 10_000_000
+MAX_VALUES: Final = 200_000
 
 
 class PipelineError(ValueError):
@@ -32,7 +36,7 @@ def at(place: str) -> Iterator[None]:
         raise PipelineError(f"{place}: {problem}") from error
     except UnicodeDecodeError as error:
         raise PipelineError(f"{place}: is not UTF-8 text. Save it as UTF-8.") from error
-    except (OSError, TypeError, ValueError, YAMLError, re.error) as error:
+    except (OSError, RecursionError, TypeError, ValueError, YAMLError, re.error) as error:
         raise PipelineError(f"{place}: {error}") from error
 
 
@@ -42,15 +46,14 @@ class Config:
     def __init__(self, path: str | os.PathLike[str], overrides: Iterable[str]) -> None:
         from omegaconf import DictConfig, ListConfig, OmegaConf
 
-        with Path(path).open(encoding="utf-8") as file:
-            root = OmegaConf.load(file)
-        for override in overrides:
-            with at(f"the override {override.partition('=')[0]}"):
-                _apply(root, override)
+        root = OmegaConf.load(StringIO(_read(Path(path))))
         if isinstance(root, DictConfig) and "workflow" in root:
             raise ValueError("a workflow, such as deduplication, needs NeMo itself")
         if not isinstance(root, DictConfig) or not isinstance(root.get("stages"), ListConfig):
             raise ValueError("expected a list under `stages`, as in NeMo 1.x's pipeline files")
+        for override in overrides:
+            with at(f"the override {override.partition('=')[0]}"):
+                _apply(root, override)
         for default in root.get("defaults") or ():
             if default != "_self_" and "hydra/" not in str(default):
                 raise ValueError(
@@ -79,6 +82,23 @@ class Config:
         for _ in range(2 if "${" in str(stage) else 0):
             stage = resolved(OmegaConf.create(stage))
         return stage
+
+
+def _read(path: Path) -> str:
+    import yaml
+
+    with path.open(encoding="utf-8") as file:
+        text = file.read(MAX_CHARS + 1)
+    if len(text) > MAX_CHARS:
+        raise ValueError(f"has over {MAX_CHARS:,} characters. Is it a pipeline file?")
+    # OmegaConf copies what an alias stands for, so a few lines can take any time and memory.
+    nodes = [yaml.compose(text, yaml.SafeLoader)] if "*" in text else []
+    for node in nodes:
+        if isinstance(node, yaml.CollectionNode):
+            nodes += (item[1] if isinstance(item, tuple) else item for item in node.value)
+        if len(nodes) > MAX_VALUES:
+            raise ValueError(f"has over {MAX_VALUES:,} values once its aliases are written out")
+    return text
 
 
 def _apply(root: Any, override: str) -> None:

@@ -240,6 +240,12 @@ def test_an_escape_is_undone_as_often_as_nemo_undoes_it(save, nemo_stages):
     assert read_steps(path)[0].operator == theirs == SubstringFilter("${x}", "any")
 
 
+def test_an_alias_repeats_a_stage(save):
+    path = save(PLAIN, PLAIN)
+    assert "*id" in path.read_text()
+    assert [step.name for step in read_steps(path)] == ["word_count", "word_count_2"]
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "PIPELINE.YML"
     path.write_text(ENGLISH.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
@@ -252,6 +258,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("stages: []".encode("utf-16"), "Save it as UTF-8"),
         (b"stages:\n\t- a", "line 2"),
         (b"stages: []\nstages: []", "duplicate key"),
+        (b"stages: &again [*again]", "once its aliases are written out"),
+        (b"#" * 10_000_001, "Is it a pipeline file"),
         (b"", "a list under `stages`"),
         (b"- a", "a list under `stages`"),
         (b"stages: []", "the first stage must be a JsonlReader"),
