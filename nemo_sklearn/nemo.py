@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, Final
 
@@ -205,19 +205,23 @@ def _run(program: Program, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _dtypes(program: Program, frame: pd.DataFrame) -> dict[str, Any]:
-    """The dtypes that NeMo's ``apply`` gives. They depend on the text's dtype, and on pandas."""
+    """The dtype of each field once NeMo's stages have run."""
     dtypes: dict[str, Any] = dict(frame.dtypes)
     for action in program.actions:
         if action.target is not None:
-            dtype = dtypes[action.source]
-            probe = pd.Series([""], dtype=object if dtype == "category" else dtype)
-            sample = program.added.get(action.target, str)()
-            dtypes[action.target] = probe.apply(lambda _, sample=sample: sample).dtype
+            text = object if dtypes[action.source] == "category" else dtypes[action.source]
+            dtypes[action.target] = _applied_dtype(text, program.added.get(action.target, str))
     return dtypes
+
+
+@cache
+def _applied_dtype(text_dtype: Any, kind: Any) -> Any:
+    """What ``apply`` makes of values of `kind`. It depends on the text's dtype, and on pandas."""
+    return pd.Series([""], dtype=text_dtype).apply(lambda _: kind()).dtype
 
 
 def _typed(column: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
     try:
-        return column.astype(dtype)
+        return column if column.dtype == dtype else column.astype(dtype)
     except ValueError:  # a null among integers, or a lone surrogate; NeMo raises for either
         return column
