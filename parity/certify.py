@@ -49,7 +49,7 @@ def certify(
         def examine(case: Case, first: bool) -> None:
             # A slow splitter reads the corpus under one seed only.
             own = effort if first or not case.slow else replace(effort, corpus=())
-            results.append(Examination(case, nemo, reference).run(own, scratch, first))
+            results.append(Examination(case, nemo, reference, own).run(scratch, first))
             progress(len(results), total)
 
         for case in seeded:

@@ -76,14 +76,15 @@ def prose(pieces: Sequence[str], words: int, random: Random) -> str:
 
 def long(pieces: Sequence[str], size: int, random: Random) -> list[str]:
     """Documents with just over `size` characters, or words, or lines, or paragraphs."""
-    page = prose(pieces, size // 5 + 8, random)
-    filler = page[:size].ljust(size, "x")
-    texts = [page, *(f"{filler}{gap}{jumble(pieces, random)}" for gap in ("", "\n\n"))]
-    texts.append(f"{pieces[0]}{'x' * (size + 1)}{pieces[0]}")
-    if size <= 200_000:
-        units = [*_words(50, random), *(p for p in pieces if len(p) < 16)]
-        texts += [gap.join(random.choices(units, k=size + 8)) for gap in (" ", "\n\n")]
-    return texts
+    # One piece can settle a score, so some documents have none before their end.
+    plain = prose((), size // 4 + 8, random).ljust(size + 1, "x")
+    units = random.choices([*_words(50, random), *(p for p in pieces if len(p) < 9)], k=size + 8)
+    return [
+        prose(pieces, size // 4 + 8, random),
+        *(f"{plain}{gap}{gap.join(pieces)}" for gap in (" ", "\n\n")),
+        f"{pieces[0]}{'x' * (size + 1)}{pieces[0]}",
+        *(gap.join(units) for gap in (" ", "\n\n")),
+    ]
 
 
 def ties(n: int, largest: int, random: Random) -> list[str]:

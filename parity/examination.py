@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
@@ -32,35 +33,44 @@ class Effort:
     corpus: Sequence[str] = ()
     whole_corpus: bool = False
     """Give the slow cases all of the corpus, and not a sample."""
+    shrink_seconds: float = 3
 
 
 class Examination:
-    def __init__(self, case: Case, nemo: Installation, reference: Reference) -> None:
+    def __init__(
+        self, case: Case, nemo: Installation, reference: Reference, effort: Effort
+    ) -> None:
         if case.kind not in nemo.modules:
             raise CannotCompare(f"NeMo {nemo.version} has no {case.kind}")
         self.case = case
         self.nemo = nemo
+        self.effort = effort
         self.reference = reference
         self.result = Result(case.name)
         self.comparer = Comparer(reference, case.function, case.seeded)
         self.known = [d for d in DIVERGENCES if d.applies(case.kind, nemo, reference)]
 
-    def run(self, effort: Effort, scratch: Path, first: bool) -> Result:
+    def run(self, scratch: Path, first: bool) -> Result:
         """Compare until the documents run out, or some kind of them shows a mismatch.
 
         What does not depend on the hash seed is left to the `first` examination of a case.
         """
-        case = self.case
+        case, effort = self.case, self.effort
         if missing := next((module for module in case.needs if not find_spec(module)), None):
             return self._left_out(f"{missing} is not installed")
         imported = self.reference.start(child.missing_library, case.kind)
+        for module in (*case.needs, "nemo_sklearn.estimators"):
+            import_module(module)  # takes seconds, and so is done while NeMo's process imports
         settings = case.settings
         settings = settings(Path(mkdtemp(dir=scratch))) if callable(settings) else settings
         if missing := imported():
             return self._left_out(f"{missing} is not installed")
         parameters, constants = self.reference.call(child.describe, case.kind)
         self._compare_parameters(parameters)
-        subjects = [Subject(case.kind, each) for each in settings if set(each) <= set(parameters)]
+        required = {name for name, default in parameters.items() if default == "required"}
+        subjects = [
+            Subject(case.kind, p) for p in settings if required <= set(p) <= set(parameters)
+        ]
         if self.result.mismatches:
             return self.result
         if preventing := next((each for each in self.known if each.prevents), None):
@@ -111,7 +121,7 @@ class Examination:
 
         kind = self.case.kind
         hooks = self.reference.call(child.loading_hooks, kind)
-        smallest = shrink(difference, unexplained)
+        smallest = shrink(difference, unexplained, self.effort.shrink_seconds)
         return snippets.of_difference(smallest, self.nemo.modules[kind], self.reference.seed, hooks)
 
     def _compare_parameters(self, theirs: dict[str, str]) -> None:

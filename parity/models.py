@@ -1,5 +1,6 @@
 """Tiny models, written on the spot, so that a certification downloads none."""
 
+import json
 import struct
 from collections.abc import Sequence
 from importlib import metadata
@@ -58,13 +59,14 @@ def sentencepiece(folder: Path) -> str:
 def tokenizer(folder: Path) -> str:
     """A Hugging Face tokenizer that adds a special token."""
     from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import PreTrainedTokenizerFast
 
     vocabulary = {word: index for index, word in enumerate(("<s>", "?", *WORDS, "##e", "##a"))}
     made = Tokenizer(models.WordPiece(vocabulary, unk_token="?"))
     made.pre_tokenizer = pre_tokenizers.Whitespace()
     made.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 0)])
-    PreTrainedTokenizerFast(tokenizer_object=made, bos_token="<s>").save_pretrained(folder)
+    made.save(str(folder / "tokenizer.json"))
+    settings = {"tokenizer_class": "PreTrainedTokenizerFast", "bos_token": "<s>"}
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings))
     return str(folder)
 
 

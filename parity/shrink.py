@@ -7,14 +7,14 @@ from typing import TypeVar
 
 from parity.compare import Difference, Trial
 
-_SECONDS = 3
-
 _Item = TypeVar("_Item")
 
 
-def shrink(found: Difference, recheck: Callable[[Trial], Sequence[Difference]]) -> Difference:
-    """The smallest trial, found in a few seconds, that still differs through the same interface."""
-    deadline = time.monotonic() + _SECONDS
+def shrink(
+    found: Difference, recheck: Callable[[Trial], Sequence[Difference]], seconds: float
+) -> Difference:
+    """The smallest trial, found in `seconds`, that still differs through the same interface."""
+    deadline = time.monotonic() + seconds
 
     def differs(texts: Sequence[str]) -> bool:
         nonlocal found
@@ -33,7 +33,7 @@ def shrink(found: Difference, recheck: Callable[[Trial], Sequence[Difference]]) 
 def _reduce(items: list[_Item], holds: Callable[[list[_Item]], bool], deadline: float) -> None:
     """Delta debugging: drop ever shorter runs of items, for as long as `holds` does."""
     size = max(len(items) // 2, 1)
-    while size:
+    while size and time.monotonic() < deadline:
         start, before = 0, len(items)
         while start < len(items) and time.monotonic() < deadline:
             if holds(rest := items[:start] + items[start + size :]):

@@ -68,10 +68,10 @@ class Trials:
         yield "Hypothesis", [Trial(first, texts), *self._spread(subjects, texts + short)]
 
         # A number in NeMo's code may be the length at which a rule changes.
-        sizes = {1100, 9000} if case.slow else {1100, 9000, 70_000}
+        sizes = {1100, 5000} if case.slow else {1100, 5000, 20_000}
         sizes |= {n for n in self.constants.numbers if 8 < n <= _LONGEST}
         texts = [text for size in sorted(sizes) for text in documents.long(own, size, random)]
-        texts.append(documents.prose(own, 200_000 // thrift, random))
+        texts.append(documents.prose((), 200_000 // thrift, random) + "\n\n".join(own))
         yield "long documents", [Trial(first, texts, _ONE_AND_MANY if case.slow else None)]
 
         for sweep in case.sweeps:

@@ -62,14 +62,17 @@ def main(names: list[str]) -> None:
                     else:
                         survived += 1
                         print(f"survived in {name}, {change}", flush=True)
+                if cases:
+                    print(f"{name}: so far {caught} caught", file=sys.stderr)
             file.write_text(ast.unparse(tree), encoding="utf-8")
     print(f"{caught} caught, {survived} survived")
 
 
 def _fails(case: Case, folder: str) -> bool:
+    effort = Effort(hash_seeds=1, shrink_seconds=0)
     try:
-        certificate = certify([case], [folder, *sys.path], Effort(hash_seeds=1), Path(folder))
-    except CannotCompare:
+        certificate = certify([case], [folder, *sys.path], effort, Path(folder))
+    except CannotCompare:  # the change broke NeMo outright, which is no pass either
         return True
     return certificate.mismatches > 0
 
@@ -124,7 +127,10 @@ def _mutate(node: ast.AST) -> Iterator[str]:
 
 def _difference(before: ast.AST, after: ast.AST) -> str:
     old, new = ast.unparse(before), ast.unparse(after)
-    start = max(len(os.path.commonprefix([old, new])) - 25, 0)
+    shared = next(
+        (i for i, pair in enumerate(zip(old, new, strict=False)) if len(set(pair)) > 1), 0
+    )
+    start = max(shared - 25, 0)
     return f"{old[start : start + 70]!r} -> {new[start : start + 70]!r}"
 
 
@@ -179,7 +185,7 @@ def _swapped(op: ast.AST) -> object:
 
 
 def _strings(value: str) -> list[str]:
-    if not re.search(r"\\|\[.*-.*\]|\+$", value):
+    if not re.search(r"\\|\[a-z|\+$", value):
         return [f"{value}~"]
     # A pattern: each character left out, and each end of a range moved outwards by one.
     found = [value[:i] + value[i + 1 :] for i in range(len(value))]

@@ -10,6 +10,8 @@ from parity.cases import code, heuristics, learned, modifiers
 from parity.cases.case import Case
 from parity.outcomes import CannotCompare
 
+__all__ = ["CASES", "LISTED", "UNCERTIFIED", "Case", "select"]
+
 LISTED = [kind.__name__ for kind in (*FILTERS, *MODIFIERS)]
 
 CASES = [

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from parity import documents
 from parity.cases import tables
 from parity.cases.case import Case
+from parity.outcomes import Params
 from parity.sweeps import ALONE, IN_A_ROW, IN_A_WORD, LINE_END, LINE_START, WHOLE_LINE, Sweep
 
 _WORDS = ("a", "bc", " ", "\n")
@@ -20,12 +21,12 @@ _URLS = (
     *("http://%41", "http://%4", "http://%zz", "http://a.b/porn", "http://PORN", "http://por"),
     *("%", "%fF", "<", ";", "~"),
 )
-_URL_PATTERNS = (
+_URL_PATTERNS: tuple[Params, ...] = (
     {},
     *({"url_regex": p} for p in (r"https?://[^\s]+", r"(\w+)://(\w+)", r"(p)orn|\w*", "", "(")),
     {"url_regex": re.compile(r"HTTP\S+", re.IGNORECASE)},
 )
-_OTHER_LANGUAGES = ({}, {"lang": "de"}, {"lang": "zh-cn"})
+_OTHER_LANGUAGES: tuple[Params, ...] = ({}, {"lang": "de"}, {"lang": "zh-cn"})
 
 BOILERPLATE_PIECES = (*tables.POLICIES, "USE COO\u212aIES", "PRİVACY POLICY", "LOREM İPSUM")
 

@@ -42,7 +42,7 @@ def _tokenizers(folder: Path) -> list[Params]:
         {"hf_model_name": name},
         *({"hf_model_name": name, "transformers_init_kwargs": each} for each in options),
         {"tokenizer": loaded, "hf_model_name": name},
-        {"tokenizer": None},
+        {},
     ]
 
 

@@ -130,8 +130,9 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # some of NeMo's filters print
     warnings.simplefilter("ignore")
     loader.install()
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        function, args = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        function, args = pickle.load(requests)
         try:
             reply = function(*args)
         except CannotCompare as error:

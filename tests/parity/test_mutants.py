@@ -80,7 +80,7 @@ MUTANTS = {
         "remove_quotation",
         "modifiers/string/__init__.py",
         "__all__ =",
-        "from .slicer import Slicer\nclass QuotationRemover:\n    def modify_document(self, text): return text\n__all__ =",
+        "QuotationRemover.modify_document = lambda self, text: text\n__all__ =",
     ),
 }
 
@@ -98,12 +98,8 @@ def test_an_unchanged_copy_passes(nemo):
 
 
 def test_a_mismatch_in_a_corpus_is_shrunk_and_its_snippet_shows_it(nemo, environment):
-    hidden = "sum(map(ord, text[text.find('ж') :][:2])) == ord('ж') * 2 + 1"
-    nemo.change(
-        "string.py",
-        "        # Remove if the document is empty\n        return len(regex_digit",
-        f"        if {hidden}:\n            return 0.5\n        return len(regex_digit",
-    )
+    hidden = "0.5 if chr(0x436) + chr(0x437) in text else "
+    nemo.change("string.py", "return len(regex_digit", f"return {hidden}len(regex_digit")
     certificate = nemo.certify("numbers", examples=1, corpus=["filler " * 500 + "жз tail"])
     (mismatch,) = certificate.cases[0].examples
     assert mismatch.summary.endswith("on 'жз'")
