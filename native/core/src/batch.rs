@@ -8,8 +8,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// The text that a thread takes at once. Starting a thread costs about as much as scoring this.
-const CHUNK_BYTES: usize = 64 << 10;
+/// The text that a thread takes at once.
+const CHUNK_BYTES: usize = 16 << 10;
+/// Starting a thread costs about as much as scoring this many chunks.
+const CHUNKS_A_THREAD: usize = 4;
 /// What a document costs apart from its text, in bytes of text.
 const ROW_BYTES: usize = 32;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -57,9 +59,10 @@ where
         }
         let width = out.len() / self.rows;
         let chunks = self.chunks(out, width);
-        let threads = match chunks.len() {
-            1 => 1,
-            chunks => self.threads.unwrap_or_else(default_threads).get().min(chunks),
+        let bytes: usize = chunks.iter().map(|&(_, bytes, _)| bytes).sum();
+        let threads = match chunks.len().min(bytes / (CHUNKS_A_THREAD * CHUNK_BYTES)) {
+            0 | 1 => 1,
+            useful => self.threads.unwrap_or_else(default_threads).get().min(useful),
         };
         let queue = Mutex::new(chunks.into_iter());
         // Rows from here on are no longer needed.
@@ -124,7 +127,7 @@ where
                 (first, bytes) = (row + 1, 0);
             }
         }
-        chunks.sort_by_key(|&(_, bytes, _)| Reverse(bytes / CHUNK_BYTES));
+        chunks.sort_by_key(|&(_, bytes, _)| Reverse(bytes / (2 * CHUNK_BYTES)));
         chunks
     }
 }

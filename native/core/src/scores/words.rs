@@ -3,8 +3,8 @@
 use fearless_simd::{dispatch, prelude::*, u64x8};
 
 use super::{ELLIPSIS_MARKS, Score, Undefined, ratio};
-use crate::index::Document;
 use crate::index::words::{Splitter, WordIndex};
+use crate::index::{Document, Span};
 use crate::simd::level;
 use crate::unicode::{ALPHABETIC, chars, strip};
 
@@ -21,21 +21,24 @@ pub fn mean_word_length(document: &mut Document, splitter: &Splitter) -> Score {
 
 pub fn long_word(document: &mut Document, splitter: &Splitter) -> Score {
     let (text, WordIndex { words, .. }) = document.words(splitter)?;
-    let mut longest = 0;
-    dispatch!(level(), _ => {
-        for spans in words.spans().chunks(64) {
-            // A word has no more characters than bytes, and bytes are quicker to compare.
-            let most_bytes = spans.iter().fold(0, |most, [start, end]| most.max(end - start));
-            if most_bytes as usize > longest && text.is_ascii() {
-                longest = most_bytes as usize;
-            } else if most_bytes as usize > longest {
-                for &span in spans {
-                    if (span[1] - span[0]) as usize > longest {
-                        longest = longest.max(text.chars_in(span));
-                    }
+    let (spans, bytes) = (words.spans(), |[start, end]: Span| end - start);
+    // A word has no more characters than bytes, and bytes are quicker to compare. So characters
+    // are counted only in the words that could still be the longest, starting with a likely one.
+    let longest = dispatch!(level(), _ => {
+        let most = spans.iter().fold(0, |most, &span| most.max(bytes(span)));
+        if text.is_ascii() {
+            return most as usize;
+        }
+        let likely = spans.iter().find(|&&span| bytes(span) == most);
+        let mut longest = likely.map_or(0, |&span| text.chars_in(span));
+        if longest < most as usize {
+            for &span in spans {
+                if bytes(span) as usize > longest {
+                    longest = longest.max(text.chars_in(span));
                 }
             }
         }
+        longest
     });
     (longest > 0).then_some(longest as f64).ok_or(Undefined::EmptySequence)
 }
