@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.excepthook(*sys.exc_info())
         return UNFINISHED
     display.close_with(summary, arguments.output)
-    return UNREAD_INPUT if any(summary.problems()) else DONE
+    return UNREAD_INPUT if summary.troubled_files else DONE
 
 
 @contextmanager

@@ -76,10 +76,10 @@ def _report(arguments: Namespace, display: Display) -> Summary:
         page = Page(arguments.output, search.sources, arguments.overwrite)
     display.list_skipped(search.skipped)
     display.begin(search.sources)
-    tallies = {
-        source: scan_texts(source, field, _FIELD_OPTION, report.add, display.advance)
-        for source in search.sources
-    }
+    tallies = {}
+    for source in search.sources:
+        tallies[source] = scan_texts(source, field, _FIELD_OPTION, report.add, display.advance)
+        display.finish(source, tallies[source])
     losses = Counter[str]()
     if report.total.documents:
         losses.update({name: lost.documents for name, lost, _ in report.funnel()})
@@ -87,7 +87,7 @@ def _report(arguments: Namespace, display: Display) -> Summary:
     summary = Summary(tallies, list(losses), seed, search.skipped)
     summary.total.add(Tally(kept=report.kept.documents, rejected_by=losses))
     if not report.total.documents:
-        if not any(summary.problems()):
+        if not summary.troubled_files:
             raise WrongCall("the input has no records, and a report needs at least one")
         arguments.output = None
     return summary

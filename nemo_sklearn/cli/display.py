@@ -9,9 +9,10 @@ from typing import Any, Final, Self
 
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.summary import Summary
+from nemo_sklearn.corpus.tally import Tally
 
-# A run that is over by then is spared the time that loading the bar's library takes.
-_BAR_DELAY_SECONDS: Final = 0.3
+# A run over less than this is spared the time that loading the bar's library takes.
+_BAR_BYTES: Final = 1 << 20
 
 
 def say(message: str) -> None:
@@ -27,18 +28,14 @@ class Display:
         self._lock = threading.Lock()
         self._began = time.monotonic()
         self._read = 0
-        self._total: int | None = None
-        self._wants_bar = sys.stderr.isatty()
         self._bar: Any = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._wants_bar = False
-            if self._bar is not None:
-                self._bar.stop()
+        if self._bar is not None:
+            self._bar.stop()
 
     def note(self, message: str) -> None:
         say(message)
@@ -49,20 +46,23 @@ class Display:
 
     def begin(self, sources: Sequence[Source]) -> None:
         self._began = time.monotonic()
-        if all(source.entry.kind == "file" for source in sources):
-            self._total = sum(source.entry.size for source in sources)
+        is_known = all(source.entry.kind == "file" for source in sources)
+        total = sum(source.entry.size for source in sources) if is_known else None
+        if sys.stderr.isatty() and (total is None or total > _BAR_BYTES):
+            self._bar = _start_bar(total)
 
     def advance(self, size: int) -> None:
         with self._lock:
             self._read += size
-            if self._wants_bar and time.monotonic() - self._began > _BAR_DELAY_SECONDS:
-                self._bar = self._bar or _start_bar(self._total)
+            if self._bar is not None:
                 self._bar.update(self._bar.task_ids[0], completed=self._read)
 
+    def finish(self, source: Source, tally: Tally) -> None:
+        for line, problem in tally.problems():
+            say(f"{source.location}{f':{line}' if line else ''}: {problem}")
+
     def close_with(self, summary: Summary, output: str | None) -> None:
-        """Name what could not be read, and show what each filter rejected."""
-        for file, line, problem in summary.problems():
-            say(f"{file}: {problem}" if line is None else f"{file}:{line}: {problem}")
+        """Show what each filter rejected."""
         total = summary.total
         rows = [
             ("documents", total.documents),
@@ -76,6 +76,8 @@ class Display:
             f"{name:{width}}  {count:{digits},}  {count / max(total.documents, 1):6.1%}"
             for name, count in rows
         ]
+        if troubled := summary.troubled_files:
+            lines.append(f"Not read in full: {troubled:,} of {len(summary.tallies):,} files.")
         seconds = time.monotonic() - self._began
         written = "Nothing was written." if output is None else f"The output is in {output}"
         lines.append(f"Read {self._read / 1e6:,.1f} MB in {seconds:,.2f} s. {written}")

@@ -101,6 +101,7 @@ class Review:
         self._job = job
         self._overwrite = overwrite
         self._inputs = {source.identity for source in sources}
+        self._ours: set[tuple[Location, str]] = set()
         self._listing = cache(lambda folder, parent: (folder / parent).children())
 
         state = job.out / STATE
@@ -117,52 +118,58 @@ class Review:
         folders = job.folders if same_rejects else [job.out]
 
         by_receipt = {_receipt_name(source): source for source in sources}
-        ours: set[tuple[Location, str]] = set()
         for name, stored in zip(names, state.read_each(names), strict=True):
             receipt, source = _parse(stored), by_receipt.get(name)
-            outputs = list(zip(folders, receipt.get("outputs", ()), strict=False))
-            ours.update((folder, output) for folder, (output, _) in outputs)
-            intact = [
-                folder / output
-                for folder, (output, size) in outputs
-                if (entry := self._entry(folder, output)) and entry.size == size
-            ]
-            if receipt and not is_different:
-                if source is None or source.identity != receipt["input"]:
-                    self._refuse(
-                        f"{job.out} holds the output of a different job, "
-                        f"which read {receipt['input']}"
-                    )
-                elif source.entry.kind == "pipe":
-                    if intact:
-                        self._refuse(f"{intact[0]} holds what came through the pipe last time")
-                elif source.entry.stamp != receipt["stamp"]:
-                    self.notes.append(f"{source.location} has changed, and is read again")
-                elif len(intact) == len(outputs):
-                    self.done[source] = Tally.from_json(receipt["tally"])
-                    continue
-                else:
-                    self.notes.append(f"{source.location} lacks its output, and is read again")
+            intact = self._claim(folders, receipt.get("outputs", ()))
+            if receipt and not is_different and self._holds(receipt, source, intact) and source:
+                self.done[source] = Tally.from_json(receipt["tally"])
+                continue
             self.stale += [file for file in intact if file.identity() not in self._inputs]
-            if source is not None:
-                self.stale += self._replaced(source, ours)
+            targets = job.targets(source) if source else ()
+            self.stale += [each.location for each in targets if self._is_ours(each)]
             self.stale.append(state / name)
         for source in sources:
             if source not in self.done:
-                self._check_free(source, ours)
+                self._check_free(source)
 
-    def _replaced(self, source: Source, ours: set[tuple[Location, str]]) -> list[Location]:
-        targets = self._job.targets(source)
-        return [target.location for target in targets if (target.folder, target.name) in ours]
+    def _claim(self, folders: Sequence[Location], outputs: Sequence[Any]) -> list[Location]:
+        """Note a receipt's outputs as ours. Gives those that are as they were written."""
+        intact = []
+        for folder, (name, size) in zip(folders, outputs, strict=False):
+            self._ours.add((folder, name))
+            if (entry := self._entry(folder, name)) and entry.size == size:
+                intact.append(folder / name)
+        return intact
 
-    def _check_free(self, source: Source, ours: set[tuple[Location, str]]) -> None:
+    def _holds(
+        self, receipt: dict[str, Any], source: Source | None, intact: list[Location]
+    ) -> bool:
+        """Whether a receipt for these same settings shows `source` as done."""
+        if source is None or source.identity != receipt["input"]:
+            other = f"a different job, which read {receipt['input']}"
+            self._refuse(f"{self._job.out} holds the output of {other}")
+        elif source.entry.kind == "pipe":
+            if intact:
+                self._refuse(f"{intact[0]} holds what came through the pipe last time")
+        elif source.entry.stamp != receipt["stamp"]:
+            self.notes.append(f"{source.location} has changed, and is read again")
+        elif len(intact) < len(self._job.folders):
+            self.notes.append(f"{source.location} lacks its output, and is read again")
+        else:
+            return True
+        return False
+
+    def _is_ours(self, target: Target) -> bool:
+        return (target.folder, target.name) in self._ours
+
+    def _check_free(self, source: Source) -> None:
         for target in self._job.targets(source):
             if (entry := self._entry(target.folder, target.name)) is None:
                 continue
             if entry.kind != "file" or target.location.identity() in self._inputs:
                 what = "an input" if entry.kind == "file" else f"a {entry.kind}"
                 raise WrongCall(f"{target.location} is {what}. Choose another output folder.")
-            if (target.folder, target.name) not in ours:
+            if not self._is_ours(target):
                 self._refuse(f"{target.location} is there already, and this job did not write it")
                 self.stale.append(target.location)
 

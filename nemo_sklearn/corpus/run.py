@@ -10,6 +10,7 @@ from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.ledger import opened
 from nemo_sklearn.corpus.sources import SUMMARY, Search, Source
 from nemo_sklearn.corpus.summary import Summary
+from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.threads import Crew
 
 
@@ -19,6 +20,7 @@ class Watcher(Protocol):
     def note(self, message: str) -> None: ...
     def begin(self, sources: Sequence[Source]) -> None: ...
     def advance(self, size: int) -> None: ...
+    def finish(self, source: Source, tally: Tally) -> None: ...
 
 
 def run_job(
@@ -34,6 +36,12 @@ def run_job(
 
     Raises `WrongCall` before anything is written, and `Unfinished` after.
     """
+    tallies: dict[Source, Tally] = {}
+
+    def done(source: Source, tally: Tally) -> None:
+        tallies[source] = tally
+        watcher.finish(source, tally)
+
     try:
         with ExitStack() as stack:
             if ray_address is not None:
@@ -41,7 +49,8 @@ def run_job(
 
                 stack.enter_context(cluster.connected(ray_address, threads))
             ledger, review = stack.enter_context(opened(job, search.sources, overwrite))
-            tallies = review.done
+            for source, tally in review.done.items():
+                done(source, tally)
             if tallies:
                 watcher.note(f"{len(tallies):,} of {len(search.sources):,} files are done already")
             for note in review.notes:
@@ -50,10 +59,10 @@ def run_job(
             left.sort(key=lambda source: -source.entry.size)  # so that all cores end together
             watcher.begin(left)
             if ray_address is not None:
-                cluster.run(ledger, left, watcher.advance, tallies.__setitem__)
+                cluster.run(ledger, left, watcher.advance, done)
             else:
                 cores = threads or default_threads()
-                Crew(ledger, job.process, cores, watcher.advance, tallies.__setitem__).run(left)
+                Crew(ledger, job.process, cores, watcher.advance, done).run(left)
             in_order = {source: tallies[source] for source in search.sources}
             summary = Summary(in_order, job.program.reasons, job.hash_seed, search.skipped)
             ledger.write(SUMMARY, summary.to_json())

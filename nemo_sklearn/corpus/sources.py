@@ -86,11 +86,11 @@ class Search:
         if fixed is None:
             raise WrongCall(f"{text}: no such file or folder")
         root = Location.parse("/".join([*parts[:fixed], ""]) or ".", self._options)
-        names = sorted(root.matches("/".join(parts[fixed:])))
-        if not names:
+        matches = root.matches("/".join(parts[fixed:]))
+        if not matches:
             raise WrongCall(f"{text}: no file matches")
-        for name in names:
-            self._add_found(root / name, name, (root / name).entry() or Entry("file"), ())
+        for name, entry in sorted(matches.items()):
+            self._add_found(root / name, name, entry, ())
 
     def _add_folder(self, folder: Location, prefix: str, above: tuple[str, ...]) -> None:
         identity = folder.identity()

@@ -5,7 +5,7 @@ import io
 import os
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,8 +71,8 @@ class Location(ABC):
         """By name; none if there is no folder here."""
 
     @abstractmethod
-    def matches(self, pattern: str) -> Iterator[str]:
-        """The paths below this folder that match a glob."""
+    def matches(self, pattern: str) -> dict[str, Entry]:
+        """What matches a glob, by its path below this folder."""
 
     @abstractmethod
     def open(self) -> BinaryIO: ...
@@ -137,10 +137,10 @@ class Local(Location):
                     children[child.name] = Entry("file")
         return children
 
-    def matches(self, pattern: str) -> Iterator[str]:
+    def matches(self, pattern: str) -> dict[str, Entry]:
         # `Path.glob` gives no files for a final `**` before Python 3.13.
         found = glob.iglob(pattern, root_dir=self.absolute, recursive=True)  # noqa: PTH207
-        return (Path(name).as_posix() for name in found)
+        return {Path(name).as_posix(): (self / name).entry() or Entry("file") for name in found}
 
     def open(self) -> BinaryIO:
         return (
@@ -201,15 +201,12 @@ class Remote(Location):
 
     def children(self) -> dict[str, Entry]:
         try:
-            found = self.system.ls(self.path, detail=True)
+            return self._entries(self.system.ls(self.path, detail=True))
         except FileNotFoundError:
             return {}
-        # Some tools mark a folder with an empty object of its name, which is listed too.
-        names = {self._below(info["name"]): info for info in found}
-        return {name: _remote_entry(info) for name, info in names.items() if name}
 
-    def matches(self, pattern: str) -> Iterator[str]:
-        return filter(None, map(self._below, self.system.glob((self / pattern).path)))
+    def matches(self, pattern: str) -> dict[str, Entry]:
+        return self._entries(self.system.glob((self / pattern).path, detail=True).values())
 
     def open(self) -> BinaryIO:
         return io.BufferedReader(self.system.open(self.path, "rb", block_size=16 << 20))
@@ -233,8 +230,11 @@ class Remote(Location):
         found = self.system.cat_ranges(paths, None, None, on_error="raise") if paths else ()
         return iter(found)
 
-    def _below(self, path: str) -> str:
-        return path.strip("/").removeprefix(self.path.strip("/")).lstrip("/")
+    def _entries(self, found: Iterable[Mapping[str, Any]]) -> dict[str, Entry]:
+        own = self.path.strip("/")
+        below = {info["name"].strip("/").removeprefix(own).lstrip("/"): info for info in found}
+        # Some tools mark a folder with an empty object of its name, which is listed too.
+        return {name: _remote_entry(info) for name, info in below.items() if name}
 
 
 def _remote_entry(info: Mapping[str, Any]) -> Entry:

@@ -1,6 +1,6 @@
 """What became of a whole corpus: the content of ``_summary.json``."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,16 +31,10 @@ class Summary:
         """In the order of the cascade, without the filters that rejected nothing."""
         return {name: count for name in self.reasons if (count := self.total.rejected_by[name])}
 
-    def problems(self) -> Iterator[tuple[str, int | None, str]]:
-        """What could not be read: the file, the line if it is one, and why."""
-        for source, tally in self.tallies.items():
-            file = str(source.location)
-            for line, problem in tally.invalid_lines:
-                yield file, line, problem
-            if more := tally.invalid - len(tally.invalid_lines):
-                yield file, None, f"has {more:,} more invalid lines; --rejects names them all"
-            if tally.problem:
-                yield file, None, tally.problem
+    @property
+    def troubled_files(self) -> int:
+        """How many files could not be read in full."""
+        return sum(any(tally.problems()) for tally in self.tallies.values())
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -53,8 +47,9 @@ class Summary:
             "rejected_by": self.rejected_by,
             "files": len(self.tallies),
             "problems": [
-                {"file": file, "line": line, "problem": problem}
-                for file, line, problem in self.problems()
+                {"file": str(source.location), "line": line, "problem": problem}
+                for source, tally in self.tallies.items()
+                for line, problem in tally.problems()
             ],
             "skipped": [{"file": file, "reason": why} for file, why in self.skipped.items()],
         }

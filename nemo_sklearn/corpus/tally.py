@@ -1,6 +1,7 @@
 """What became of the records of a chunk, a file or a corpus."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Final, Self
 
@@ -39,6 +40,14 @@ class Tally:
         self.invalid += other.invalid
         self.rejected_by.update(other.rejected_by)
         self.invalid_lines += other.invalid_lines[: NAMED_LINES - len(self.invalid_lines)]
+
+    def problems(self) -> Iterator[tuple[int | None, str]]:
+        """What could not be read of a file, with the line if it is one."""
+        yield from self.invalid_lines
+        if more := self.invalid - len(self.invalid_lines):
+            yield None, f"has {more:,} more invalid lines; --rejects names them all"
+        if self.problem:
+            yield None, self.problem
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__}

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -294,7 +295,8 @@ def test_report_counts_as_filter_does_and_writes_the_page_of_the_valid_records(c
     put("in/pages.jsonl", SAMPLE + b"bad\n" + jsonl({"text": None}))
     put("in/wrong.jsonl", jsonl({"body": GOOD}))
     filtered, reported = command("filter in -o out"), command("report in -o pages/report.html")
-    assert (reported.status, reported.err) == (1, filtered.err)
+    assert reported.status == 1
+    assert sorted(reported.err.splitlines()) == sorted(filtered.err.splitlines())
     assert sorted(reported.out.splitlines()[:-1]) == sorted(filtered.out.splitlines()[:-1])
     expected = (
         Report(Plan(resolve_steps("english")))
@@ -319,20 +321,17 @@ def test_the_command_loads_no_heavy_library(command):
     assert not heavy & set(loaded.decode().split())
 
 
-def test_a_terminal_gets_a_progress_bar(command):
-    os.mkfifo("pipe")
+def test_only_a_terminal_gets_a_progress_bar(command):
+    put("in/pages.jsonl", jsonl(*numbered(5000)))
+    assert command("filter in -o plain").err == ""
     screen, terminal = pty.openpty()
-    environment = os.environ | {"TERM": "xterm"}
-    with subprocess.Popen(
-        [*COMMAND, "filter", "pipe", "-o", "out"], stderr=terminal, env=environment
-    ) as child:
+    arguments, environment = ["filter", "in", "-o", "out"], os.environ | {"TERM": "xterm"}
+    with subprocess.Popen([*COMMAND, *arguments], stderr=terminal, env=environment):
         os.close(terminal)
         shown = b""
-        os.set_blocking(screen, False)
-        with Path("pipe").open("wb") as pipe, open(screen, "rb", 0, closefd=False) as reader:
-            for _ in range(20_000):
-                pipe.write(jsonl({"text": "", "filler": "a" * 100_000}))
-                if b"/?" in (shown := shown + (reader.read(4096) or b"")):
-                    break
+        with suppress(OSError):  # Linux ends a closed terminal with an error
+            while more := os.read(screen, 4096):
+                shown += more
     os.close(screen)
-    assert (child.returncode, b"/?" in shown) == (0, True)
+    size = f"{Path('in/pages.jsonl').stat().st_size / 1e6:.1f}"
+    assert f"{size}/{size} MB" in shown.decode()

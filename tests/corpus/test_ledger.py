@@ -112,7 +112,7 @@ def test_the_same_job_again_does_nothing_and_says_the_same(command):
     inode = Path("out/a.jsonl").stat().st_ino, Path("out/a.jsonl").stat().st_mtime_ns
     again = command(f"{JOB} --threads 3")
     assert (again.status, results()) == (1, before)
-    assert again.err.endswith(first.err)
+    assert again.err.startswith(first.err)
     assert (Path("out/a.jsonl").stat().st_ino, Path("out/a.jsonl").stat().st_mtime_ns) == inode
 
 
