@@ -5,6 +5,8 @@ pandas, Polars and pyarrow are never imported here: whoever passes their objects
 
 import re
 import sys
+from functools import cache
+from importlib import import_module
 from itertools import compress
 from numbers import Integral
 from operator import attrgetter
@@ -66,9 +68,10 @@ def take_rows(X: Any, mask: NDArray[np.bool_]) -> Any:
     if _is(X, "polars", "Series", "DataFrame"):
         return X.filter(mask)
     if _is(X, "pyarrow", "Array", "ChunkedArray"):
-        if sys.modules["pyarrow"].types.is_string_view(X.type):  # `filter` has no kernel for it
-            return X.cast("large_string").filter(mask).cast(X.type)
-        return X.filter(mask)
+        pa = sys.modules["pyarrow"]
+        if pa.types.is_string_view(X.type):  # `filter` has no kernel for it
+            return take_rows(X.cast("large_string"), mask).cast(X.type)
+        return X.filter(pa.array(mask))
     if _is(X, "pyarrow", "Table", "RecordBatch"):
         return type(X).from_arrays([take_rows(c, mask) for c in X.columns], schema=X.schema)
     if hasattr(X, "shape"):
@@ -104,9 +107,13 @@ def write_texts(X: Any, texts: Texts, text_column: str | int | None = None) -> A
 
 
 def _is(X: Any, library: str, *classes: str) -> bool:
-    if (module := sys.modules.get(library)) is None:
-        return False
-    return any(isinstance(X, attrgetter(name)(module)) for name in classes)
+    return library in sys.modules and isinstance(X, _classes(library, classes))
+
+
+@cache
+def _classes(library: str, names: tuple[str, ...]) -> tuple[type, ...]:
+    # Unlike `sys.modules`, this waits if another thread is still importing the library.
+    return tuple(attrgetter(name)(import_module(library)) for name in names)
 
 
 def _is_frame(X: Any) -> bool:

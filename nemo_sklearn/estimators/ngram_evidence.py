@@ -73,7 +73,8 @@ class NgramEvidence:
         # An n-gram of one document says nothing about another, and most n-grams are such.
         shared = np.flatnonzero(matrix.getnnz(axis=0) > 1)
         if shared.size:
-            matrix = matrix[:, shared]
+            # In the SVM's own type and with sorted indices, or each fold would sort them again.
+            matrix = matrix.tocsc()[:, shared].astype(np.float64).tocsr()
             for train, test in self._folds:
                 svm = LinearSVC(C=_SVM_C, dual=True, tol=0.1, random_state=0)
                 svm.fit(matrix[train], self._y[train], self._weights[train])
