@@ -5,6 +5,7 @@ from typing import Any
 
 from nemo_sklearn.containers import read_texts, write_texts
 from nemo_sklearn.estimators.base import SameContainerMixin, StepEstimator
+from nemo_sklearn.modifiers.base import modify_list
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step
 
@@ -50,7 +51,10 @@ class Modifier(SameContainerMixin, StepEstimator):
 
     def transform(self, X: Any) -> Any:
         """A copy of `X`, in its own container, with the text changed. Nulls pass through."""
-        texts = self._plan().select(read_texts(X, self.text_column)).texts
+        plan = self._plan()
+        if (changed := modify_list((step.operator for step in plan.steps), X)) is not None:
+            return changed
+        texts = plan.select(read_texts(X, self.text_column)).texts
         return write_texts(X, texts, self.text_column)
 
     def _build_plan(self, steps: Sequence[Step]) -> Plan:

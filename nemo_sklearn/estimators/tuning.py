@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nemo_sklearn.containers import read_texts
 from nemo_sklearn.estimators.filter_selector import FilterSelector, fitted_clone
@@ -24,8 +25,8 @@ _METRICS: Final[Mapping[str, Callable[[Floats, Floats, Floats, Floats], Floats]]
         (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
     ),
 }
-_CALLS_A_SEARCH: Final = 24
-"""How many options of a threshold a metric of the user's own is tried on at a time."""
+_CALLS_A_SEARCH: Final = 32
+"""How many moves a metric of the user's own is tried on at a time."""
 
 
 def tune_thresholds(
@@ -53,7 +54,8 @@ def tune_thresholds(
         1 or `True` to keep, 0 or `False` to reject.
     metric : str or callable, default="f1"
         "f1", "accuracy", "balanced_accuracy", "matthews_corrcoef", or a function to maximise that
-        takes ``(y_true, y_pred, sample_weight=...)``, as scikit-learn's metrics do.
+        takes ``(y_true, y_pred, sample_weight=...)``, as scikit-learn's metrics do. It must
+        depend only on the confusion matrix, and never prefer a mistake.
     keep_rate : float, optional
         The share of documents to keep, in place of `y`. If no thresholds give it, there is a
         warning with the nearest that was found.
@@ -109,9 +111,19 @@ def _objective(metric: str | Callable[..., float], totals: Floats) -> _Objective
                 return np.nan_to_num(_METRICS[metric](*counts.T), posinf=0, neginf=0)
         # Four weighted rows stand for the whole confusion matrix.
         truth, decision = np.array([1, 0, 1, 0]), np.array([1, 1, 0, 0])
-        return _search(lambda row: metric(truth, decision, sample_weight=row), counts)
+        values, front = np.full(len(kept), -np.inf), _front(kept)
+        values[front] = _search(lambda c: metric(truth, decision, sample_weight=c), counts[front])
+        return values
 
     return value
+
+
+def _front(kept: Floats) -> NDArray[np.intp]:
+    """The rows that no other beats on both the true and the false positives, in order."""
+    order = np.lexsort((-kept[:, 0], kept[:, 1]))
+    most = np.maximum.accumulate(kept[order, 0])
+    front: NDArray[np.intp] = order[np.diff(most, prepend=-np.inf) > 0]
+    return front
 
 
 def _search(function: Callable[[Floats], float], rows: Floats) -> Floats:
@@ -145,14 +157,13 @@ def _climb(cascade: Cascade, weights: Floats, objective: _Objective) -> float:
     """Make the best move of any one threshold, until none gains. Give the value reached."""
     while True:
         reached = float(objective((cascade.kept @ weights)[None])[0])
-        best, move = reached + 1e-9, None  # the margin keeps rounding from passing for a gain
-        for threshold in cascade.thresholds:
-            limits, kept = cascade.options(threshold, weights)
-            if limits.size and (values := objective(kept)).max() > best:
-                best, move = values.max(), (threshold, limits[values.argmax()])
-        if move is None:
+        limits, kept = zip(*(cascade.options(t, weights) for t in cascade.thresholds), strict=True)
+        owners = np.repeat(np.arange(len(limits)), [own.size for own in limits])
+        # The margin keeps rounding from passing for a gain.
+        if not owners.size or (values := objective(np.vstack(kept))).max() <= reached + 1e-9:
             return reached
-        cascade.move(*move)
+        best = int(values.argmax())
+        cascade.move(cascade.thresholds[owners[best]], np.concatenate(limits)[best])
 
 
 def _meet_rate(cascade: Cascade, shares: Floats, rate: float) -> None:
