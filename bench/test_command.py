@@ -30,7 +30,8 @@ from nemo_curator.config.run import create_pipeline_from_yaml
 from omegaconf import OmegaConf
 
 paths = {"input_path": sys.argv[2], "output_path": sys.argv[3]}
-pipeline = create_pipeline_from_yaml(OmegaConf.merge(OmegaConf.load(sys.argv[1]), paths), False)
+config = OmegaConf.merge(OmegaConf.load(sys.argv[1]), paths)
+pipeline = create_pipeline_from_yaml(config, log_config=False)
 ray.init("local", include_dashboard=False)
 print("ready", flush=True)
 input()
