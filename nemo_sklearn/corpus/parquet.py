@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import read_texts, write_texts
+from nemo_sklearn.containers import read_texts
 from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch, Changes, quoted
 from nemo_sklearn.corpus.failures import Damaged, Unreadable, describe
 from nemo_sklearn.corpus.forms import Form
@@ -55,7 +55,7 @@ def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
     options = _writer_options(footer)
     known = {b"ARROW:schema", *(schema.metadata or ())}
     metadata = {key: value for key, value in (footer.metadata or {}).items() if key not in known}
-    yield Rows(schema.empty_table(), 1, options, metadata), 0
+    yield Rows(pa.Table.from_batches([], schema), 1, options, metadata), 0
     done = 0
     try:
         for number in range(footer.num_row_groups):
@@ -117,8 +117,8 @@ class _ParquetBatch:
     def part(self, rows: NDArray[np.bool_], changes: Changes, form: Form) -> Any:
         table = self._table
         for field, texts in changes.modified.items():
-            if path := _path(table.schema, field):
-                column = write_texts(self._column(field), texts).cast(self._column(field).type)
+            if len(table) and (path := _path(table.schema, field)):
+                column = _strings(texts).cast(self._column(field).type)
                 column = _replaced(table.column(path[0]), path[1:], column)
                 table = table.set_column(path[0], table.field(path[0]), column)
         for field, values in changes.added.items():
@@ -128,9 +128,7 @@ class _ParquetBatch:
                         f"already has the field {quoted([field])}, which is not overwritten. "
                         "Rename the field."
                     )
-                kind = pa.string() if values.dtype == object else None
-                column = pa.array(values.data, kind, mask=np.ma.getmaskarray(values))
-                table = table.append_column(field, column)
+                table = table.append_column(field, _added(values))
         if changes.only is not None:
             table = table.select([name for name in changes.only if name in table.column_names])
         table = _take(table, rows)
@@ -155,9 +153,25 @@ class _ParquetBatch:
             raise Unreadable(f"row {row}: the field {quoted([field])} is not UTF-8") from error
 
 
+# Arrays are made from buffers and streams here, because `pa.array` and its kin import pandas.
+def _bits(flags: NDArray[np.bool_]) -> Any:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def _strings(texts: Texts) -> Any:
+    return pa.RecordBatchReader.from_stream(texts).read_all().column(0)
+
+
+def _added(values: "np.ma.MaskedArray[Any, Any]") -> Any:
+    if values.dtype == object:
+        return _strings(Texts(values.tolist())).cast(pa.string())
+    buffers = [_bits(~np.ma.getmaskarray(values)), pa.py_buffer(np.ascontiguousarray(values.data))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def _take(table: Any, rows: NDArray[np.bool_]) -> Any:
     try:
-        return table.filter(rows)
+        return table.filter(pa.Array.from_buffers(pa.bool_(), len(rows), [None, _bits(rows)]))
     except pa.ArrowNotImplementedError:  # for a string view, at any depth
         runs = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2)
         return pa.concat_tables([table[:0], *(table[start:end] for start, end in runs)])
@@ -181,10 +195,10 @@ def _path(fields: Any, name: str) -> list[int] | None:
 
 
 def _replaced(column: Any, path: Sequence[int], values: Any) -> Any:
-    """`column` with `values` at the end of `path`."""
+    """`column` with `values` at the end of `path`. A batch's columns have one chunk each."""
     if not path:
-        return values.combine_chunks()
-    struct = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        return values.chunk(0)
+    struct = column.chunk(0) if isinstance(column, pa.ChunkedArray) else column
     children = [struct.field(position) for position in range(struct.type.num_fields)]
     children[path[0]] = _replaced(children[path[0]], path[1:], values)
     return pa.StructArray.from_arrays(children, fields=list(struct.type), mask=struct.is_null())
@@ -256,7 +270,7 @@ class JsonlToParquet:
             for table in self._tables(None):
                 own = pa.schema(map(_without_dates, table.schema))
                 schema = pa.unify_schemas([schema, own], promote_options="permissive")
-            self._sink.write(Rows(schema.empty_table()))
+            self._sink.write(Rows(pa.Table.from_batches([], schema)))
             for table in self._tables(schema):
                 self._sink.write(Rows(table))
             self._sink.close()

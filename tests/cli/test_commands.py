@@ -314,11 +314,14 @@ def test_report_replaces_only_an_earlier_report(command):
     assert (Path("notes.html").read_bytes(), tree("in")) == (b"mine", {"pages.jsonl": SAMPLE})
 
 
-def test_the_command_loads_no_heavy_library(command):
-    code = "import sys; from nemo_sklearn.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code, "filter", "in", "-o", "out"])
+@pytest.mark.parametrize(("path", "needed"), [("in", set()), ("a.parquet", {"pyarrow"})])
+def test_the_command_loads_no_heavy_library(command, path, needed):
+    pq.write_table(pa.Table.from_pylist(PAGES), "a.parquet")
+    code = "import sys; from nemo_sklearn.cli import main; main(); print(*sys.modules)"
+    arguments = ["filter", path, "-o", "out", "--scores", "--rejects", "rejects"]
+    loaded = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
     heavy = {"sklearn", "pandas", "nemo_curator", "pyarrow", "fsspec", "rich", "omegaconf", "ray"}
-    assert not heavy & set(loaded.decode().split())
+    assert (heavy & set(loaded), counts()[0]) == (needed, len(PAGES))
 
 
 def test_only_a_terminal_gets_a_progress_bar(command):
