@@ -60,9 +60,8 @@ def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
         reader, *stages, writer = (_stage(config, position) for position in range(len(kinds)))
         for position, stage in enumerate(stages, start=1):
             with at(f"stages.{position}"):
-                Program(
-                    named(stage)
-                )  # finds a bad value or a missing model while its place is known
+                # Finds a bad value or a missing model while its place is known.
+                Program(named(stage))
         actions = named([action for stage in stages for action in stage])
         return PipelineFile(reader, actions, writer, _written_fields(reader, actions, writer))
 
@@ -129,10 +128,18 @@ def _argument(value: Any) -> Any:
         return [_argument(item) for item in value]
     if isinstance(value, dict) and "_target_" in value:
         is_literal = value["_target_"] == LITERAL and value.keys() == {"_target_", "string"}
-        return unquote(str(value["string"])) if is_literal else _instantiate(value, CLASSES)
+        return unquote(str(value["string"])) if is_literal else _operator(value)
     if isinstance(value, dict):
         return {key: _argument(item) for key, item in value.items()}
     return value
+
+
+def _operator(node: dict[str, Any]) -> Any:
+    if node["_target_"] == "nemo_sklearn.language.LanguageFilter":  # NeMo has no such class
+        from nemo_sklearn.language import LanguageFilter
+
+        return _instantiate(node, {"LanguageFilter": LanguageFilter})
+    return _instantiate(node, CLASSES)
 
 
 def _look_up(target: str, known: Mapping[str, Any]) -> str:

@@ -5,6 +5,7 @@ import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from nemo_sklearn.filters import SubstringFilter, WordCountFilter
+from nemo_sklearn.language import LanguageFilter
 from nemo_sklearn.pipelines import PipelineError, read_actions, read_pipeline, read_steps
 from nemo_sklearn.plan.steps import Step, adopt, resolve_steps, with_params
 from tests.pipelines.nodes import TEXT, fasttext, heuristic, modifier, stage
@@ -271,3 +272,10 @@ def test_a_file_that_is_no_pipeline_is_refused_with_the_cause(content, message, 
     (path := tmp_path / "bad.yaml").write_bytes(content)
     with pytest.raises(PipelineError, match=rf"(?s)bad\.yaml: .*{message}"):
         read_pipeline(path)
+
+
+def test_a_file_can_name_the_language_filter(save, lid_path):
+    options = {"target_language": "de", "model_path": str(lid_path), "use_lingua_fallback": False}
+    node = {"_target_": "nemo_sklearn.language.LanguageFilter", **options}
+    [action] = read_pipeline(save(stage("ScoreFilter", node))).actions
+    assert action.step == Step(LanguageFilter(**options), "language")
