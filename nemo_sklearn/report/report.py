@@ -50,6 +50,7 @@ class Report:
     """
 
     def __init__(self, plan: Plan) -> None:
+        self._cascade = plan
         self._plan = plan.with_steps([_for_report(step) for step in plan.steps])
         self.filters = {step.name: FilterTally(step) for step in plan.steps if step.is_filter}
         self.modifiers = [step.name for step in plan.steps if not step.is_filter]
@@ -59,6 +60,9 @@ class Report:
     def add(self, texts: Texts) -> Self:
         """Count the next batch of the corpus."""
         evaluation = self._plan.evaluate(texts)
+        operators = (step.operator for step in self._plan.steps)
+        if any(isinstance(each, _AnyScore) and each.has_raised for each in operators):
+            self._cascade.select(texts)  # raises only for a document that does reach the filter
         sizes, present, kept = texts.sizes(self._plan.threads), texts.present(), evaluation.kept
         batch = Batch(evaluation, present, sizes, first_row=self.total.documents)
         for column, tally in enumerate(self.filters.values()):
@@ -119,19 +123,28 @@ def _for_report(step: Step) -> Step:
 
 
 class _AnyScore:
-    """A user's filter, whose score may be a label or a tuple. That counts as no score."""
+    """A user's filter, whose score may be a label or a tuple. That counts as no score.
+
+    It also meets documents that an earlier filter would keep from it, so an error only rejects.
+    """
 
     class _Boxed(float):
-        score: Any
+        keep: Any = False
 
     def __init__(self, own: Any) -> None:
         self._own = own
+        self.has_raised = False
 
     def score_document(self, text: str) -> float:
-        score = self._own.score_document(text)
+        try:
+            score = self._own.score_document(text)
+            keep = self._own.keep_document(score)
+        except Exception:
+            self.has_raised = True
+            return self._Boxed(nan)
         boxed = self._Boxed(score if hasattr(score, "__float__") and not np.ndim(score) else nan)
-        boxed.score = score
+        boxed.keep = keep
         return boxed
 
     def keep_document(self, boxed: _Boxed) -> Any:
-        return self._own.keep_document(boxed.score)
+        return boxed.keep

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite
-from typing import Self
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +73,8 @@ class FilterTally:
         The documents with no number for a score, such as blank ones.
     rule : Between or None
         The scores that pass, inversion included; `None` for a filter with no threshold.
+    parameters : dict
+        Its numeric parameters and its language: what there is to tune.
     exceptions : int
         The decisions that `rule` does not explain, as when a filter also wants a language.
     """
@@ -80,6 +83,7 @@ class FilterTally:
         self.name, self.inverted = step.name, bool(step.invert)
         self.description = (type(step.operator).__doc__ or "").strip().partition("\n")[0]
         self.rule = _rule(step)
+        self.parameters = _tunable(step)
         self.first = self.rejects = self.alone = Amount()
         self.unscored = self.exceptions = 0
         self._distribution = Distribution()
@@ -128,6 +132,17 @@ class FilterTally:
         shown = {example.row for example in nearest}
         drawn = [each for each in self._drawn[passes].examples() if each.row not in shown]
         return [*(replace(each, nearest=True) for each in nearest), *drawn][:_EXAMPLES]
+
+
+def _tunable(step: Step) -> dict[str, Any]:
+    # Other values may be paths or credentials, which a page that is passed around must not hold.
+    given = step.operator.get_params() if isinstance(step.operator, BatchFilter) else {}
+    return {
+        name: value
+        for name, value in given.items()
+        if (isinstance(value, Real) and not isinstance(value, bool))
+        or (name in ("lang", "target_language") and value)
+    }
 
 
 def _rule(step: Step) -> Between | None:

@@ -1,6 +1,6 @@
 from bs4 import BeautifulSoup
 
-from nemo_sklearn.filters import NumbersFilter, WordCountFilter
+from nemo_sklearn.filters import FastTextLangId, NumbersFilter, WordCountFilter
 
 
 def parsed(page):
@@ -54,3 +54,9 @@ def test_a_notebook_gets_the_page_in_a_sandboxed_frame(report_of):
 
 def test_a_cascade_with_no_filter_keeps_everything(report_of):
     assert parsed(report_of([], [""]).to_html()).select_one(".totals b").text == "100%"
+
+
+def test_parameters_are_spelt_for_the_command_and_paths_are_left_out(report_of, lid_path):
+    report = report_of([("german", FastTextLangId(lid_path, 0.5, lang="de"))], ["Guten Tag"])
+    shown = [code.text for code in parsed(report.to_html()).select(".parameters code")]
+    assert shown == ["german.min_langid_score=0.5", "german.lang=de"]

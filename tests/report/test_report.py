@@ -136,18 +136,25 @@ def test_what_a_modifier_removes_is_not_quoted_even_for_an_earlier_filter(report
     assert (report.kept.bytes, report.output_bytes) == (33, 9)
 
 
+class Fussy(DocumentFilter):
+    def score_document(self, text):
+        return 1 / text.count("a")
+
+    def keep_document(self, score):
+        return True
+
+
+def test_a_users_filter_may_fail_on_a_document_that_never_reaches_it(report_of):
+    report = report_of([NumbersFilter(), Fussy()], ["a", "1", ""])
+    tally = report.filters["fussy"]
+    assert (report.kept.documents, tally.first.documents, tally.unscored) == (1, 0, 2)
+
+
 def test_a_failed_batch_is_not_counted(report_of):
-    class Fussy(DocumentFilter):
-        def score_document(self, text):
-            return 1 / len(text)
-
-        def keep_document(self, score):
-            return True
-
     report = report_of([NumbersFilter(), Fussy()], ["a"])
     before = report.to_html()
     with pytest.raises(ZeroDivisionError):
-        report.add(Texts(["1", ""]))
+        report.add(Texts(["1", "b"]))
     assert report.to_html() == before
 
 
