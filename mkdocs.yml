@@ -9,7 +9,15 @@ theme:
     - { media: "(prefers-color-scheme: light)", scheme: default }
     - { media: "(prefers-color-scheme: dark)", scheme: slate }
 
-markdown_extensions: [pymdownx.highlight, pymdownx.superfences, tables]
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - tables
+  - toc: { toc_depth: 3 }
+
+validation:
+  anchors: warn
+  omitted_files: warn
 
 plugins:
   - search
@@ -20,7 +28,17 @@ plugins:
             docstring_style: numpy
             # A summary need not list every parameter.
             docstring_options: { warnings: false }
+            # Hide what only the package itself calls.
+            filters:
+              - "!^_"
+              - "!_batch$"
+              - "!^(add|examine|is_current|is_filter|load_tokenizer|of|require_.*|score_strings)$"
             heading_level: 3
+            merge_init_into_class: true
+            separate_signature: true
+            show_bases: false
+            show_root_full_path: false
+            show_root_toc_entry: false
             show_source: false
 
 nav:
@@ -28,7 +46,7 @@ nav:
   - Guides:
       - Moving from NeMo: moving-from-nemo.md
       - scikit-learn: scikit-learn.md
-      - Thresholds and classifiers: quality.md
+      - Learning from labels: quality.md
       - The report: report.md
       - The command: command.md
       - Large corpora: large-corpora.md
