@@ -250,7 +250,7 @@ def test_an_alias_repeats_a_stage(save):
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "PIPELINE.YML"
     path.write_text(ENGLISH.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
-    assert resolve_steps(path) == resolve_steps("english")
+    assert read_steps(path) == resolve_steps("english")
 
 
 @pytest.mark.parametrize(
