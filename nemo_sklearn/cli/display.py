@@ -80,7 +80,7 @@ class Display:
             lines.append(f"Not read in full: {troubled:,} of {len(summary.tallies):,} files.")
         seconds = time.monotonic() - self._began
         written = "Nothing was written." if output is None else f"The output is in {output}"
-        lines.append(f"Read {self._read / 1e6:,.1f} MB in {seconds:,.2f} s. {written}")
+        lines.append(f"Read {self._read / 1e6:,.1f} MB of files in {seconds:,.2f} s. {written}")
         text = "\n".join(lines).encode(sys.stdout.encoding or "utf-8", "backslashreplace")
         with suppress(BrokenPipeError):  # the job is done, whoever reads this
             print(text.decode(sys.stdout.encoding or "utf-8"), flush=True)

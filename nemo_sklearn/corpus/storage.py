@@ -4,6 +4,7 @@ import glob
 import io
 import os
 import stat
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -78,8 +79,11 @@ class Location(ABC):
     def open(self) -> BinaryIO: ...
 
     @abstractmethod
-    def draft(self, scratch: "Location") -> Draft:
-        """A new file for this place. The folder `scratch` is in the same store."""
+    def draft(self, scratch: "Location", durable: bool = True) -> Draft:
+        """A new file for this place. The folder `scratch` is in the same store.
+
+        A `durable` one is on the disk once it is closed.
+        """
 
     @abstractmethod
     def remove(self) -> None:
@@ -92,8 +96,8 @@ class Location(ABC):
                 yield file.read()
 
     def write(self, data: bytes, scratch: "Location") -> None:
-        """Write a small file, whole or not at all."""
-        draft = self.draft(scratch)
+        """Write a small file, whole or not at all. A power cut may spoil it."""
+        draft = self.draft(scratch, durable=False)
         try:
             draft.write(data)
             draft.close()
@@ -147,9 +151,10 @@ class Local(Location):
             open(0, "rb", closefd=False) if self.shown == STDIN else Path(self.absolute).open("rb")
         )
 
-    def draft(self, scratch: Location) -> Draft:
+    def draft(self, scratch: Location, durable: bool = True) -> Draft:
         assert isinstance(scratch, Local)
-        return _LocalDraft(Path(scratch.absolute, f".{os.urandom(8).hex()}"), Path(self.absolute))
+        temporary = Path(scratch.absolute, f".{os.urandom(8).hex()}")
+        return _LocalDraft(temporary, Path(self.absolute), durable)
 
     def remove(self) -> None:
         Path(self.absolute).unlink(missing_ok=True)
@@ -164,16 +169,33 @@ def _entry(status: os.stat_result) -> Entry:
 
 
 class _LocalDraft(io.BufferedWriter):
-    def __init__(self, temporary: Path, final: Path) -> None:
+    def __init__(self, temporary: Path, final: Path, durable: bool) -> None:
         super().__init__(io.FileIO(temporary, "x"))
         self._temporary = temporary
         self._final = final
+        self._durable = durable
+        self._sent = 0
+
+    def write(self, data: Any, /) -> int:
+        size = super().write(data)
+        if sys.platform == "linux" and (unsent := self.tell() - self._sent) > 16 << 20:
+            # This starts the disk on these bytes now, so that `close` has little to wait for.
+            os.posix_fadvise(self.fileno(), self._sent, unsent, os.POSIX_FADV_DONTNEED)
+            self._sent += unsent
+        return size
+
+    def close(self) -> None:
+        if self._durable and not self.closed:
+            self.flush()
+            os.fsync(self.fileno())
+        super().close()
 
     def commit(self) -> None:
         self._final.parent.mkdir(parents=True, exist_ok=True)
         self._temporary.replace(self._final)
 
     def discard(self) -> None:
+        self._durable = False
         with suppress(OSError):  # on a full disk, closing fails as writing did
             self.close()
         self._temporary.unlink(missing_ok=True)
@@ -211,7 +233,7 @@ class Remote(Location):
     def open(self) -> BinaryIO:
         return io.BufferedReader(self.system.open(self.path, "rb", block_size=16 << 20))
 
-    def draft(self, scratch: Location) -> Draft:
+    def draft(self, scratch: Location, durable: bool = True) -> Draft:
         self.make_parent()
         draft: Draft = self.system.open(self.path, "wb", autocommit=False)
         return draft
