@@ -79,7 +79,8 @@ def race(benchmark, report):
     def time(job, contender, run, make_input, *, text, megabytes, rounds=7):
         benchmark.group = f"{job}, {text}"
         result = benchmark.pedantic(run, setup=lambda: ((make_input(),), {}), rounds=rounds)
-        report(job, text, contender, megabytes / benchmark.stats.stats.min)
+        if benchmark.enabled:
+            report(job, text, contender, megabytes / benchmark.stats.stats.min)
         return result
 
     return time
