@@ -13,7 +13,7 @@ def read_corpus(file: Path) -> list[str]:
     """The ``text`` of each record of a JSON Lines file, which may be compressed."""
     try:
         texts = list(_texts(file))
-    except (OSError, EOFError, ValueError) as error:
+    except Exception as error:  # each decompressor has errors of its own
         raise CannotCompare(f"{file}: {error}") from None
     if not texts:
         raise CannotCompare(f'{file}: no record has a string in the field "text"')

@@ -292,7 +292,7 @@ OLD_PARAMETERS = [
 ]
 
 STATED = [
-    "A null or non-string document is an `InputError` in the functions. Estimators reject a null "
+    "A null or non-string document is an `InputError`, except that estimators reject a null "
     "as `missing_text`. NeMo mostly raises `TypeError` or `AttributeError`.",
     "Words added with `jieba.add_word` or `jieba.load_userdict` change NeMo's Chinese words, and "
     "not ours.",
@@ -307,6 +307,11 @@ STATED = [
     "Histograms and `PerExtensionFilter`'s table are read as UTF-8 whatever the locale.",
     "In a pipeline file, `FastTextQualityFilter` inside a `Filter` stage is refused, since that "
     "stage does not see the text. A null passes through `Modify` and `Score`.",
+    "`UnicodeReformatter` refuses an unknown `normalization`, a `config` of another type, and "
+    "`max_decode_length < 1`, on which NeMo never returns. Estimators refuse a `Slicer` bound "
+    "that is no int, str or `None`. `LineRemover` reads `patterns` once, and refuses an iterator.",
+    "Under `accelerate`, a batch that loses every row keeps its columns, and NeMo's hashed output "
+    "file names change with the number of stages.",
     "The comment filters do not warn about code that does not parse.",
 ]
 """Differences outside what a certification exercises."""

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from random import Random
-from tempfile import mkdtemp
 
 from parity import snippets
 from parity.cases import Case
 from parity.certificate import Mismatch, Result
 from parity.compare import Comparer, Comparison, Difference, Trial
 from parity.divergences import DIVERGENCES, OLD_PARAMETERS, Divergence
-from parity.interfaces import is_filter, our_class
+from parity.interfaces import HAS_ARROW, our_class
 from parity.outcomes import CannotCompare, Subject
 from parity.reference import Reference, child
 from parity.reference.child import Installation
@@ -33,7 +31,6 @@ class Effort:
     corpus: Sequence[str] = ()
     whole_corpus: bool = False
     """Give the slow cases all of the corpus, and not a sample."""
-    shrink_seconds: float = 3
 
 
 class Examination:
@@ -61,37 +58,28 @@ class Examination:
         imported = self.reference.start(child.missing_library, case.kind)
         for module in (*case.needs, "nemo_sklearn.estimators"):
             import_module(module)  # takes seconds, and so is done while NeMo's process imports
-        settings = case.settings
-        settings = settings(Path(mkdtemp(dir=scratch))) if callable(settings) else settings
         if missing := imported():
             return self._left_out(f"{missing} is not installed")
         parameters, constants = self.reference.call(child.describe, case.kind)
         self._compare_parameters(parameters)
-        required = {name for name, default in parameters.items() if default == "required"}
-        subjects = [
-            Subject(case.kind, p) for p in settings if required <= set(p) <= set(parameters)
-        ]
         if self.result.mismatches:
             return self.result
+        seed = effort.seed if first else f"{effort.seed} {self.reference.seed}"
+        trials = Trials.of(case, parameters, constants, effort.examples, seed, scratch)
         if preventing := next((each for each in self.known if each.prevents), None):
-            self._confirm(preventing, subjects[0])
+            self._confirm(preventing, trials.subjects[0])
             return self._left_out(preventing.cause)
         for divergence in self.known:
-            self._confirm(divergence, subjects[0])
-
-        random = Random(f"{effort.seed} {case.label} {'' if first else self.reference.seed}")
-        trials = Trials(case, subjects, constants, effort.examples, random)
-        bounds = [name for name in parameters if name.startswith(("min_", "max_"))]
-        bounds = list(case.thresholds or bounds) if is_filter(case.kind) else []
+            self._confirm(divergence, trials.subjects[0])
+        if case.function and not HAS_ARROW:
+            self.result.not_compared.append("Arrow input: pyarrow is not installed")
         for source, batch in itertools.chain(
             trials.generated() if first else trials.for_another_seed(),
             trials.of_corpus(effort.corpus, effort.whole_corpus),
         ):
             if self.result.mismatches:
                 break
-            results = self._compare(batch)
-            if bounds:
-                self._compare(trials.at_thresholds(results, bounds))
+            self._compare(trials.at_thresholds(self._compare(batch)))
             if source == "corpus":
                 self.result.corpus_documents += len(batch[0].texts)
         return self.result
@@ -121,7 +109,7 @@ class Examination:
 
         kind = self.case.kind
         hooks = self.reference.call(child.loading_hooks, kind)
-        smallest = shrink(difference, unexplained, self.effort.shrink_seconds)
+        smallest = shrink(difference, unexplained)
         return snippets.of_difference(smallest, self.nemo.modules[kind], self.reference.seed, hooks)
 
     def _compare_parameters(self, theirs: dict[str, str]) -> None:

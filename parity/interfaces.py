@@ -18,7 +18,7 @@ from parity.reference import Seed
 NOT_REACHED: Final = ...
 """The outcome for a document that a cascade rejects before the filter sees it."""
 
-_ARROW = find_spec("pyarrow") is not None
+HAS_ARROW = find_spec("pyarrow") is not None
 _ENGLISH = "[f for f in presets.english() if f.name != ours.name]"
 
 
@@ -134,7 +134,7 @@ def _functions(subject: Subject, function: str | None, beside: bool) -> list[Int
         Interface("string", "value", one.format("text"), setup, beside),
         Interface("list", gives, many.format("texts"), setup, beside),
     ]
-    if _ARROW:
+    if HAS_ARROW:
         call = many.format("pyarrow.array(texts, 'string')")
         found.append(Interface("Arrow", gives, call, f"import pyarrow\n{setup}", beside))
     return found

@@ -7,14 +7,14 @@ from typing import TypeVar
 
 from parity.compare import Difference, Trial
 
+_SECONDS = 3
+
 _Item = TypeVar("_Item")
 
 
-def shrink(
-    found: Difference, recheck: Callable[[Trial], Sequence[Difference]], seconds: float
-) -> Difference:
-    """The smallest trial, found in `seconds`, that still differs through the same interface."""
-    deadline = time.monotonic() + seconds
+def shrink(found: Difference, recheck: Callable[[Trial], Sequence[Difference]]) -> Difference:
+    """The smallest trial, found in a few seconds, that still differs through the same interface."""
+    deadline = time.monotonic() + _SECONDS
 
     def differs(texts: Sequence[str]) -> bool:
         nonlocal found

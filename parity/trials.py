@@ -1,17 +1,24 @@
 """The trials of one case, cheapest first."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
+from tempfile import mkdtemp
+from typing import Self
 
 from hypothesis import strategies as st
 
 from parity import documents, strategies
 from parity.cases import Case
 from parity.compare import Comparison, Trial, as_number
+from parity.interfaces import is_filter
 from parity.outcomes import Subject
 from parity.reference.constants import Constants
+
+SHORT = 8
+"""Lengths up to this are reached by short sequences of pieces."""
 
 _DECISIONS = ("keep_document", "keep mask", "default mask", "cascade")
 _ONE_AND_MANY = ("score_document", "modify_document", "estimator")
@@ -30,6 +37,29 @@ class Trials:
     constants: Constants
     examples: int
     random: Random
+    thresholds: Sequence[str]
+    """The parameters that bound the score."""
+
+    @classmethod
+    def of(
+        cls,
+        case: Case,
+        parameters: Mapping[str, str],
+        constants: Constants,
+        examples: int,
+        seed: int | str,
+        scratch: Path,
+    ) -> Self:
+        """The trials for a NeMo whose class has these `parameters` and `constants`."""
+        settings = case.settings
+        settings = settings(Path(mkdtemp(dir=scratch))) if callable(settings) else settings
+        required = {name for name, default in parameters.items() if default == "required"}
+        subjects = [
+            Subject(case.kind, p) for p in settings if required <= set(p) <= set(parameters)
+        ]
+        bounds = [name for name in parameters if name.startswith(("min_", "max_"))]
+        thresholds = (case.thresholds or bounds) if is_filter(case.kind) else []
+        return cls(case, subjects, constants, examples, Random(f"{seed} {case.label}"), thresholds)
 
     def generated(self) -> Iterator[tuple[str, list[Trial]]]:
         """Each kind of generated document, and its trials."""
@@ -69,7 +99,7 @@ class Trials:
 
         # A number in NeMo's code may be the length at which a rule changes.
         sizes = {1100, 5000} if case.slow else {1100, 5000, 20_000}
-        sizes |= {n for n in self.constants.numbers if 8 < n <= _LONGEST}
+        sizes |= {n for n in self.constants.numbers if SHORT < n <= _LONGEST}
         texts = [text for size in sorted(sizes) for text in documents.long(own, size, random)]
         texts.append(documents.prose((), 200_000 // thrift, random) + "\n\n".join(own))
         yield "long documents", [Trial(first, texts, _ONE_AND_MANY if case.slow else None)]
@@ -100,8 +130,10 @@ class Trials:
             if sampled:
                 break
 
-    def at_thresholds(self, results: Sequence[Comparison], names: Sequence[str]) -> list[Trial]:
+    def at_thresholds(self, results: Sequence[Comparison]) -> list[Trial]:
         """Thresholds at, just below and just above the scores that some documents were given."""
+        if not (names := self.thresholds):
+            return []
         scored = {
             (index, score): (result.trial.subject, text)
             for index, result in enumerate(results)
@@ -110,7 +142,7 @@ class Trials:
         }
         # The keep mask settles most n-gram filters by a bound, without their score.
         count = 2 if self.case.slow else 12 if "NGrams" in self.case.kind else 4
-        chosen = self.random.sample(
+        chosen = Random(len(scored)).sample(
             list(scored), min(len(scored), math.ceil(count * self.examples / 100))
         )
         wide = {n: -math.inf if n.startswith("min_") else math.inf for n in names}

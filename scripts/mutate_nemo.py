@@ -2,10 +2,15 @@
 
 Usage: python scripts/mutate_nemo.py [NAME...], where a NAME is a class, function or table of
 NeMo's. A survivor is either a gap in the cases or a change with no effect, so read each.
+
+To take minutes and not an hour, NeMo runs in this process and meets only our methods. Those
+comparisons are a part of a default certification's, so what is caught here is caught there.
 """
 
 import ast
+import contextlib
 import copy
+import itertools
 import math
 import os
 import re
@@ -13,15 +18,22 @@ import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from parity.cases import CASES, Case
-from parity.certify import certify
+from parity.compare import Comparer, Comparison, Trial
 from parity.examination import Effort
-from parity.outcomes import CannotCompare
+from parity.interfaces import our_class
+from parity.outcomes import Raised, attempt
+from parity.reference import Reference, child, loader
+from parity.trials import SHORT, Trials
 
+_METHODS = {"score_document", "keep_document", "modify_document"}
 _SOURCES = ("filters/*/**/*.py", "modifiers/*/*.py", "utils/constants.py", "utils/text_utils.py")
 # What downloads, warns, or words a message has no bearing on a result.
 _NO_RESULT = re.compile(
@@ -34,47 +46,95 @@ _PAIRS: list[tuple[object, object]] = [
     *(("startswith", "endswith"), ("find", "rfind"), ("isalpha", "isalnum"), ("search", "match")),
 ]
 _SWAPS = dict([*_PAIRS, *((other, one) for one, other in _PAIRS)])
-_METHODS = {"strip": ("lstrip", "rstrip", "__str__"), "lower": ("casefold", "__str__")}
-_METHODS["casefold"] = ("__str__",)
+_WEAKER = {"strip": ("lstrip", "rstrip", "__str__"), "lower": ("casefold", "__str__")}
+_WEAKER["casefold"] = ("__str__",)
+
+
+class _ThisProcess(Reference):
+    def __init__(self) -> None:
+        self.seed = "random"
+
+    def start(self, function: Callable[..., Any], *args: Any) -> Callable[[], Any]:
+        return partial(function, *args)
+
+
+class _Judge:
+    """Compares a case with the NeMo now on disk. Most mutants can share their documents."""
+
+    def __init__(self, case: Case, scratch: Path) -> None:
+        self.case = case
+        self.scratch = scratch
+        self.comparer = Comparer(_ThisProcess(), case.function, case.seeded)
+        self.made: dict[str, tuple[Trials, Iterator[tuple[str, list[Trial]]]]] = {}
+
+    def differs(self) -> bool:
+        parameters, constants = child.describe(self.case.kind)
+        if list(parameters.items()) != list(child.parameters(our_class(self.case.kind)).items()):
+            return True
+        key = repr(replace(constants, numbers=[n for n in constants.numbers if n > SHORT]))
+        if key not in self.made:
+            trials = Trials.of(
+                self.case, parameters, constants, Effort.examples, Effort.seed, self.scratch
+            )
+            self.made = dict(itertools.islice(self.made.items(), 4))
+            self.made[key] = trials, itertools.tee(trials.generated(), 1)[0]
+        trials, rounds = self.made[key]
+        for _, batch in copy.copy(rounds):
+            results = self._run(batch)
+            if any(r.differences for r in results) or any(
+                r.differences for r in self._run(trials.at_thresholds(results))
+            ):
+                return True
+        return False
+
+    def _run(self, trials: list[Trial]) -> list[Comparison]:
+        return self.comparer.run(
+            [replace(t, through=_METHODS & set(t.through or _METHODS)) for t in trials]
+        )
 
 
 def main(names: list[str]) -> None:
     os.environ["HF_HUB_OFFLINE"] = "1"
     warnings.simplefilter("ignore")
-    spec = find_spec("nemo_curator")
+    sys.dont_write_bytecode = True  # or two mutants of one size and second would share a cache
+    spec = find_spec(loader.PACKAGE)
     assert spec
     assert spec.origin
     caught = survived = 0
     with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder, "nemo_curator")
+        root = Path(folder, loader.PACKAGE)
         shutil.copytree(Path(spec.origin).parent, root, ignore=shutil.ignore_patterns("*.pyc"))
+        sys.path.insert(0, folder)
+        loader.install()
         files = [f for glob in _SOURCES for f in sorted((root / "stages/text").glob(glob))]
         trees = {file: ast.parse(file.read_bytes()) for file in files if file.stem != "__init__"}
         definitions = {_name(node): node for tree in trees.values() for node in tree.body}
         for file, tree in trees.items():
-            for definition in tree.body:
-                name = _name(definition)
-                cases = _cases(name, definitions) if name and name in (names or [name]) else []
-                for change in _mutate(definition) if cases else ():
-                    file.write_text(ast.unparse(tree), encoding="utf-8")
-                    if any(_fails(case, folder) for case in cases):
+            for name in filter(None, map(_name, tree.body)):
+                cases = _cases(name, definitions) if name in (names or [name]) else []
+                if not (judges := [_Judge(case, Path(folder)) for case in cases]):
+                    continue
+                if _is_caught(file, tree, judges):
+                    sys.exit(f"{name} differs from ours before any change")
+                for change in _mutate(definitions[name]):
+                    if _is_caught(file, tree, judges):
                         caught += 1
                     else:
                         survived += 1
-                        print(f"survived in {name}, {change}", flush=True)
-                if cases:
-                    print(f"{name}: so far {caught} caught", file=sys.stderr)
-            file.write_text(ast.unparse(tree), encoding="utf-8")
-    print(f"{caught} caught, {survived} survived")
+                        print(f"  survived: {change}")
+                file.write_text(ast.unparse(tree), encoding="utf-8")
+                print(f"after {name}: {caught} caught, {survived} survived", flush=True)
 
 
-def _fails(case: Case, folder: str) -> bool:
-    effort = Effort(hash_seeds=1, shrink_seconds=0)
-    try:
-        certificate = certify([case], [folder, *sys.path], effort, Path(folder))
-    except CannotCompare:  # the change broke NeMo outright, which is no pass either
-        return True
-    return certificate.mismatches > 0
+def _is_caught(file: Path, tree: ast.Module, judges: list[_Judge]) -> bool:
+    file.write_text(ast.unparse(tree), encoding="utf-8")
+    for module in [name for name in sys.modules if name.startswith(f"{loader.PACKAGE}.")]:
+        del sys.modules[module]
+    with contextlib.redirect_stdout(None):  # some of NeMo's filters print
+        # A change that breaks the import leaves no verdict, which is no pass either.
+        if isinstance(attempt(loader.load, judges[0].case.kind), Raised):
+            return True
+        return any(judge.differs() for judge in judges)
 
 
 def _name(node: ast.stmt) -> str:
@@ -160,8 +220,8 @@ def _variants(node: ast.AST) -> Iterator[ast.AST]:
             yield _with(node, op=_swapped(op))
         case ast.UnaryOp(ast.Not(), operand):
             yield operand
-        case ast.Attribute(attr=name) if name in _METHODS or name in _SWAPS:
-            yield from (_with(node, attr=other) for other in _METHODS.get(name) or [_SWAPS[name]])
+        case ast.Attribute(attr=name) if name in _WEAKER or name in _SWAPS:
+            yield from (_with(node, attr=other) for other in _WEAKER.get(name) or [_SWAPS[name]])
         case ast.Name(id=name) if name in _SWAPS:
             yield _with(node, id=_SWAPS[name])
         case ast.Name(id="set"):  # another tie-break, and repeats no longer merged
