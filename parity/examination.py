@@ -75,7 +75,7 @@ class Examination:
             self.result.not_compared.append("Arrow input: pyarrow is not installed")
         for source, batch in itertools.chain(
             trials.generated() if first else trials.for_another_seed(),
-            trials.of_corpus(effort.corpus, effort.whole_corpus),
+            trials.of_corpus(effort.corpus, effort.whole_corpus, first),
         ):
             if self.result.mismatches:
                 break

@@ -24,6 +24,8 @@ _DECISIONS = ("keep_document", "keep mask", "default mask", "cascade")
 _ONE_AND_MANY = ("score_document", "modify_document", "estimator")
 # A plan of 29 filters has nothing more to show on a sweep, and would take most of its time.
 _UNFUSED = (*_ONE_AND_MANY, "string", "list", "Arrow", "keep mask")
+# Under a further hash seed: one of each way to settle a tie.
+_SEEDED = ("list", "estimator", "default mask")
 _CHUNK = 2_000_000
 _SAMPLE = 200_000
 _LONGEST = 3_000_000
@@ -72,7 +74,7 @@ class Trials:
         special = case.documents(random) if case.documents else []
         yield "pieces", [Trial(first, texts)]
 
-        short = [*pieces, *texts[: 400 // thrift], *(t for t in special if len(t) < 2000)]
+        short = ["", " ", *pieces, *texts[: 400 // thrift], *(t for t in special if len(t) < 2000)]
         yield "parameters", [Trial(subject, short) for subject in self.subjects[1:]]
         yield "special documents", [Trial(first, special)]
 
@@ -117,7 +119,9 @@ class Trials:
             texts.append(documents.prose(case.pieces, random.choice((20, 60, 150, 600)), random))
         yield "ties", [Trial(self.subjects[0], texts)]
 
-    def of_corpus(self, corpus: Sequence[str], whole: bool) -> Iterator[tuple[str, list[Trial]]]:
+    def of_corpus(
+        self, corpus: Sequence[str], whole: bool, first: bool
+    ) -> Iterator[tuple[str, list[Trial]]]:
         """The corpus in chunks. A slow case reads a sample of it, unless told otherwise."""
         case = self.case
         texts = list(filter(case.suits, corpus) if case.suits and not whole else corpus)
@@ -125,7 +129,7 @@ class Trials:
         if sampled:
             texts = [t for t in self.random.sample(texts, len(texts)) if len(t) < _SAMPLE // 4]
         for chunk in _chunks(texts, _SAMPLE if sampled else _CHUNK):
-            through = (*_ONE_AND_MANY, "Arrow") if case.slow else None
+            through = (*_ONE_AND_MANY, "Arrow") if case.slow else None if first else _SEEDED
             yield "corpus", [Trial(self.subjects[0], chunk, through)]
             if sampled:
                 break

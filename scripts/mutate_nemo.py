@@ -155,7 +155,9 @@ def _cases(name: str, definitions: dict[str, ast.stmt]) -> list[Case]:
     found = [case for case in CASES if case.kind in users]
     if name == "get_word_splitter":
         return [case for case in found if case.name == "mean_word_length"]
-    return [case for case in found if not case.part][: 1 if name[0].isupper() else 2]
+    spaced = [case for case in found if not case.part][: 1 if name[0].isupper() else 2]
+    # jieba gives white space as words, so there it matters how a text is stripped.
+    return spaced + [case for case in found if case.part == "zh" and case.kind == name]
 
 
 def _mutate(node: ast.AST) -> Iterator[str]:

@@ -85,7 +85,7 @@ _ON_WORDS = [
         "symbols_to_words",
         "SymbolsToWordsFilter",
         ("#", "a", " ", "..."),
-        (*tables.ELLIPSES, "##", "#a#", "#a#a#"),
+        (*tables.ELLIPSES, "##", "#a#", "#a" * 500 + "#"),
         [ALONE, IN_A_WORD],
     ),
     Case(
