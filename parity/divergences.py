@@ -123,7 +123,9 @@ def _mistake(d: Difference, _: Comparer) -> bool:
         or params.get("label") == "hq"
         or params.get("language") == "text/unknown"
         or (kind == "FastTextLangId" and params.get("lang") in ("fr", "zho_Hant"))
-        or (kind == "RepeatingTopNGramsFilter" and params.get("n", 2) < 1)
+        or (kind.endswith("NGramsFilter") and params.get("n", 2) < 1)
+        or params.get("extension") == "absent"
+        or (kind == "PerExtensionFilter" and params["lang"] in ("C#", "Python", "visual basic"))
     )
 
 
@@ -206,7 +208,9 @@ DIVERGENCES = [
     Divergence(
         "mistaken parameters",
         'Estimators refuse what NeMo silently misreads: `lang="zh-cn"`, a label or language that '
-        "the model lacks, a language that comment_parser lacks, and a top n-gram with `n < 1`.",
+        "the model lacks, a language that comment_parser lacks, a file type that "
+        "`PerExtensionFilter`'s table lacks, a bare `str` of `LineRemover` patterns, and an n-gram "
+        "with `n < 1`.",
         Example("word_count", "a", {"lang": "zh-cn"}),
         _mistake,
     ),

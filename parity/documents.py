@@ -83,6 +83,7 @@ def long(pieces: Sequence[str], size: int, random: Random) -> list[str]:
         prose(pieces, size // 4 + 8, random),
         *(f"{plain}{gap}{gap.join(pieces)}" for gap in (" ", "\n\n")),
         f"{pieces[0]}{'x' * (size + 1)}{pieces[0]}",
+        f"{pieces[0]}{'x' * (size + 1)}\n{pieces[1]}",
         *(gap.join(units) for gap in (" ", "\n\n")),
     ]
 

@@ -105,6 +105,8 @@ class Trials:
         texts = [text for size in sorted(sizes) for text in documents.long(own, size, random)]
         texts.append(documents.prose((), 200_000 // thrift, random) + "\n\n".join(own))
         yield "long documents", [Trial(first, texts, _ONE_AND_MANY if case.slow else None)]
+        page = documents.prose((), max(sizes) // 4, random) + " ".join(own)
+        yield "long documents", [Trial(each, [page], _ONE_AND_MANY) for each in self.subjects[1:]]
 
         for sweep in case.sweeps:
             through = _ONE_AND_MANY if case.slow else _UNFUSED

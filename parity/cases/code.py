@@ -44,8 +44,9 @@ python,,1,4,,
 python,out,0,,,
 python,vague,yes,,,
 c-sharp,cs,1,4,,
-f-sharp,fs,1,4,,
-visual-basic,vb,1,4,,
+visual basic,vb,1,4,,
+maß,m,1,4,,
+Python,py,1,,,
 C#,cs,1,,,
 """
 
@@ -61,6 +62,7 @@ def _extensions(folder: Path) -> list[Params]:
     pairs = [
         *(("python", extension) for extension in extensions),
         *(("C#", "cs"), ("c-sharp", "cs"), ("Python", "py"), ("cobol", "cob")),
+        *(("visual basic", "vb"), ("maß", "m")),
     ]
     return [{"lang": lang, "extension": ext, "metadata_file": str(file)} for lang, ext in pairs]
 

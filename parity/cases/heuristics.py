@@ -28,7 +28,13 @@ _URL_PATTERNS: tuple[Params, ...] = (
 )
 _OTHER_LANGUAGES: tuple[Params, ...] = ({}, {"lang": "de"}, {"lang": "zh-cn"})
 
-BOILERPLATE_PIECES = (*tables.POLICIES, "USE COO\u212aIES", "PRİVACY POLICY", "LOREM İPSUM")
+BOILERPLATE_PIECES = (
+    *tables.POLICIES,
+    "USE COO\u212aIES",
+    "PRİVACY POLICY",
+    "LOREM İPSUM",
+    "uſe cookies",
+)
 
 
 def _repetitive(random: Random) -> list[str]:
