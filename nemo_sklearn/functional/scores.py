@@ -234,7 +234,7 @@ def repeated_paragraphs_by_char(texts: Any, /, *, threads: int | None = None) ->
 
 @_floats
 def repeating_top_ngrams(
-    texts: Any, /, *, n: int = 2, lang: str = "en", threads: int | None = None
+    texts: Any, /, n: int = 2, *, lang: str = "en", threads: int | None = None
 ) -> Any:
     """The share of characters in the most frequent n-gram, ties broken as in this process."""
     return _scorer(filters.RepeatingTopNGramsFilter, "n lang", n, lang)(texts, threads)
@@ -242,7 +242,7 @@ def repeating_top_ngrams(
 
 @_floats
 def repeating_duplicate_ngrams(
-    texts: Any, /, *, n: int = 2, lang: str = "en", threads: int | None = None
+    texts: Any, /, n: int = 2, *, lang: str = "en", threads: int | None = None
 ) -> Any:
     """The share of characters in n-grams that came earlier."""
     return _scorer(filters.RepeatingDuplicateNGramsFilter, "n lang", n, lang)(texts, threads)

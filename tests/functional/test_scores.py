@@ -94,3 +94,9 @@ def test_threads_must_be_positive(texts, threads):
 def test_a_bad_position_is_refused_before_any_document_is_read():
     with pytest.raises(ValueError, match="Invalid position: middle"):
         functional.substring([3], "a", "middle")
+
+
+def test_the_n_of_an_ngram_score_may_be_positional():
+    text = "a b c a b c"
+    for score in (functional.repeating_top_ngrams, functional.repeating_duplicate_ngrams):
+        assert score(text, 3) == score(text, n=3) != score(text, 4)
