@@ -38,6 +38,20 @@ def default_name(operator: object) -> str:
     return words.lower().strip("_").removesuffix("_filter")
 
 
+def is_stock(kind: type, attribute: str) -> bool:
+    """Whether a class has `attribute` from this package, so that a batch form may stand in."""
+    # Not the method's own `__module__`, which `functools.wraps` copies to an override.
+    for owner in kind.__mro__:
+        if attribute in vars(owner):
+            return owner.__module__.startswith("nemo_sklearn.")
+    return False
+
+
+def runs_stock(operator: object, method: str) -> bool:
+    """`is_stock` for an object, on which a user may have set a method too."""
+    return is_stock(type(operator), method) and method not in vars(operator)
+
+
 def each_row(
     function: Callable[[_Item], _Result], items: Iterable[_Item | None]
 ) -> list[_Result | None]:
@@ -58,6 +72,12 @@ class Operator:
     nemo_attributes: ClassVar[dict[str, str]] = {}
     """Where NeMo's class keeps a parameter, if not under its name, with or without a ``_``."""
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # A user's subclass goes by its own name or `_name`, not by that of our class.
+        if "name" not in vars(cls) and is_stock(cls, "name"):
+            cls.name = vars(Operator)["name"]  # type: ignore[method-assign]
+
     @property
     def name(self) -> str:
         """The name in columns, reasons and nested parameters."""
@@ -71,10 +91,15 @@ class Operator:
         """The twin of one of NeMo's own objects. An override passes what it worked out itself."""
         state = vars(theirs)
         for param in cls._parameter_names():
-            places = (cls.nemo_attributes.get(param), f"_{param}", param)
+            places = (*cls._nemo_places(param), param)
             if param not in known and (place := next(filter(state.__contains__, places), None)):
                 known[param] = state[place]
         return cls(**known)
+
+    @classmethod
+    def _nemo_places(cls, param: str) -> list[str]:
+        """The private attributes in which NeMo's class may keep a parameter."""
+        return [cls.nemo_attributes.get(param, f"_{param}"), f"_{param}"]
 
     @classmethod
     def _parameter_names(cls) -> list[str]:

@@ -14,6 +14,7 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import CommonEnglishWordsFilter
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.hash_order import HashKey
+from nemo_sklearn.operators import runs_stock
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step, with_params
 
@@ -140,10 +141,8 @@ class Cascade:
 
 def _ends(operator: Any) -> Iterator[tuple[str, int]]:
     """The parameters that are ends of the filter's rule, with -1 for the lower and 1 the upper."""
-    if not isinstance(operator, BatchFilter) or (
-        # A subclass with a decision of its own does not go by the rule.
-        not operator.keep_document.__module__.startswith("nemo_sklearn.")
-    ):
+    # A subclass with a decision of its own does not go by the rule.
+    if not (isinstance(operator, BatchFilter) and runs_stock(operator, "keep_document")):
         return
     for param, value in operator.get_params().items():
         if isinstance(value, Real) and not isinstance(value, bool):

@@ -13,7 +13,7 @@ from nemo_sklearn import _native
 from nemo_sklearn._native import Kernel, Splitter, Texts
 from nemo_sklearn.filters.rules import Between
 from nemo_sklearn.hash_order import process_key, set_order
-from nemo_sklearn.operators import Operator, Settings, derived
+from nemo_sklearn.operators import Operator, Settings, derived, runs_stock
 from nemo_sklearn.splitters import check_lang, splitter
 
 
@@ -32,6 +32,9 @@ class DocumentFilter(Operator, ABC):
     'question'
     """
 
+    # NeMo's base has these, always empty, and filters modelled on NeMo's own look at them.
+    sentences = paragraphs = ngrams = _sentences = _paragraphs = _ngrams = None
+
     @abstractmethod
     def score_document(self, text: str) -> Any:
         """The score of one document."""
@@ -43,6 +46,11 @@ class DocumentFilter(Operator, ABC):
 
 class BatchFilter(DocumentFilter):
     """A filter that scores a batch at once, and keeps by a rule."""
+
+    @property
+    def score_type(self) -> type:
+        """The type of what `score_document` gives."""
+        return float
 
     @abstractmethod
     def rule(self) -> Between:
@@ -66,15 +74,24 @@ class BatchFilter(DocumentFilter):
         for threshold in (self._rule.low, self._rule.high):
             if not isinstance(threshold, Real) or isnan(threshold):
                 raise ValueError(f"a threshold of {self!r} is {threshold!r}, not a number")
+        if runs_stock(self, "score_document") and runs_stock(self, "keep_document"):
+            self._refuse_nemo_attributes()
+
+    def _refuse_nemo_attributes(self) -> None:
+        """A subclass written for NeMo may set a private attribute that nothing here would read."""
+        for param in getattr(self, "__dataclass_fields__", ()):
+            for place in vars(self).keys() & self._nemo_places(param):
+                if vars(self)[place] != getattr(self, param):
+                    raise ValueError(
+                        f"{type(self).__name__} sets NeMo's private {place}, which has no effect "
+                        f"here. Set {param}."
+                    )
 
     @classmethod
-    def from_nemo(cls, theirs: Any, **known: Any) -> Self:
+    def _nemo_places(cls, param: str) -> list[str]:
         # NeMo keeps most lone thresholds under this one name.
-        if hasattr(theirs, "_cutoff"):
-            known[next(p for p in cls._parameter_names() if p[:4] in ("min_", "max_"))] = (
-                theirs._cutoff
-            )
-        return super().from_nemo(theirs, **known)
+        is_threshold = param.startswith(("min_", "max_"))
+        return super()._nemo_places(param) + ["_cutoff"] * is_threshold
 
     @derived
     def _rule(self) -> Between:
@@ -87,6 +104,10 @@ class NativeFilter(BatchFilter):
     @abstractmethod
     def kernel(self) -> Kernel:
         """What computes the score."""
+
+    @property
+    def score_type(self) -> type:
+        return int if self.kernel().counts else float
 
     def score_document(self, text: str) -> Any:
         return self._score_one(text)

@@ -68,7 +68,7 @@ def _scorer(
     # Not keywords: a cache that is keyed on them takes longer than scoring a short string.
     score_filter = kind(**dict(zip(names.split(), values, strict=True)))
     plan = score_filter.plan_beside_nemo()
-    dtype = np.int64 if score_filter.kernel().counts else np.float64
+    dtype = np.int64 if score_filter.score_type is int else np.float64
     score_valid = plan.score_valid
 
     def score(texts: Any, threads: int | None) -> Any:

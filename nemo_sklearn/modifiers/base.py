@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.edits import Edit
-from nemo_sklearn.operators import Operator, Settings, derived
+from nemo_sklearn.operators import Operator, Settings, derived, runs_stock
 
 
 class DocumentModifier(Operator, ABC):
@@ -61,6 +61,6 @@ def modify_list(modifiers: Iterable[object], X: object) -> list[str] | None:
     """
     match list(modifiers):
         case [NativeModifier() as only] if type(X) is list:
-            if only.modify_document.__module__ == __name__:  # Not a user's override.
+            if runs_stock(only, "modify_document"):
                 return only.edit().of_list(X, surrogates=True)
     return None

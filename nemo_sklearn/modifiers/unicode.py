@@ -105,9 +105,12 @@ class UnicodeReformatter(BatchModifier):
     def _config(self) -> "TextFixerConfig":
         from ftfy import TextFixerConfig
 
-        options = self.get_params()
-        config = options.pop("config")
+        config: object = self.config
         if config is None:
+            # Not `get_params`: a subclass's constructor may take other parameters.
+            options = {
+                name: getattr(self, name) for name in UnicodeReformatter._parameter_names()[1:]
+            }
             config = TextFixerConfig(**options)
         if not isinstance(config, TextFixerConfig):
             raise TypeError(f"config must be an ftfy.TextFixerConfig, not {type(config).__name__}")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import isnan
 from typing import Any, Final
 
 import numpy as np
@@ -14,7 +15,7 @@ from nemo_sklearn.errors import InputError
 from nemo_sklearn.filters.base import BatchFilter, NativeFilter
 from nemo_sklearn.hash_order import set_order
 from nemo_sklearn.modifiers.base import BatchModifier
-from nemo_sklearn.operators import Settings, each_row
+from nemo_sklearn.operators import Settings, each_row, runs_stock
 from nemo_sklearn.plan.steps import Step
 
 KEPT: Final = -1
@@ -81,6 +82,19 @@ class _Batched(FilterStage):
         return scores[:, None], self._decisions(scores[:, None], keeps[:, None])
 
 
+class _UsersDecision(_Batched):
+    """One of our filters, with a user's `keep_document`."""
+
+    def judge(self, texts: Texts) -> tuple[Scores, Decisions]:
+        own, scores = self.steps[0].operator, self.scores(texts)
+        if (kind := own.score_type) is str:
+            values = own.score_strings(texts, self.settings)
+        else:
+            values = [None if isnan(score) else kind(score) for score in scores[:, 0].tolist()]
+        keeps = np.array(each_row(lambda value: bool(own.keep_document(value)), values), bool)
+        return scores, self._decisions(scores, keeps[:, None])
+
+
 class _UsersFilter(FilterStage):
     def scores(self, texts: Texts) -> Scores:
         return self._numbers(self._boxed_scores(texts))
@@ -96,10 +110,6 @@ class _UsersFilter(FilterStage):
     def _boxed_scores(self, texts: Texts) -> list[tuple[Any] | None]:
         """Each score in a tuple, which tells a score of `None` from no score."""
         own = self.steps[0].operator
-        if isinstance(own, NativeFilter) and _is_stock(own, "score_document"):
-            kind = int if own.kernel().counts else float
-            scores = own.score_batch(texts, self.settings)
-            return [None if np.isnan(score) else (kind(score),) for score in scores]
         return each_row(lambda text: (own.score_document(text),), texts.to_list())
 
     def _keeps(self, boxes: list[tuple[Any] | None]) -> Decisions:
@@ -126,7 +136,7 @@ class ModifierStage:
 
     def modify(self, texts: Texts) -> Texts:
         own = self.step.operator
-        if isinstance(own, BatchModifier) and _is_stock(own, "modify_document"):
+        if isinstance(own, BatchModifier) and runs_stock(own, "modify_document"):
             return own.modify_batch(texts, self.settings)
         return texts.replace(each_row(self._modify_one, texts.to_list()))
 
@@ -150,6 +160,8 @@ def build_stages(
                 yield ModifierStage(step, settings)
             elif _runs_as(step, BatchFilter):
                 yield _Batched([step], settings)
+            elif _runs_as(step, BatchFilter, ["score_document"]):
+                yield _UsersDecision([step], settings)
             else:
                 yield _UsersFilter([step], settings)
 
@@ -159,12 +171,7 @@ def first_false(decisions: Decisions) -> NDArray[np.int32]:
     return np.where(decisions.all(axis=1), KEPT, decisions.argmin(axis=1)).astype(np.int32)
 
 
-def _runs_as(step: Step, kind: type) -> bool:
-    methods = ("score_document", "keep_document")
-    return isinstance(step.operator, kind) and all(_is_stock(step.operator, m) for m in methods)
-
-
-def _is_stock(operator: object, method: str) -> bool:
-    """Whether `method` is ours, so that the batch form of it may stand in for it."""
-    module: str = getattr(operator, method).__module__
-    return module.startswith("nemo_sklearn.")
+def _runs_as(
+    step: Step, kind: type, methods: Sequence[str] = ("score_document", "keep_document")
+) -> bool:
+    return isinstance(step.operator, kind) and all(runs_stock(step.operator, m) for m in methods)

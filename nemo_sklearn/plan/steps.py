@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -140,9 +141,16 @@ def _named(steps: list[Step]) -> list[Step]:
         taken.add(name)
     for position, step in enumerate(steps):
         if not step.name:
-            is_ours = isinstance(step.operator, Operator)
-            stem = step.operator.name if is_ours else default_name(step.operator)
+            stem = _stem(step.operator)
             names = chain([stem], (f"{stem}_{number}" for number in count(2)))
             taken.add(name := next(name for name in names if name not in taken))
             steps[position] = replace(step, name=name)
     return steps
+
+
+def _stem(operator: Any) -> str:
+    """The operator's name, less any ``__``, which would hide it from nested parameters."""
+    name = getattr(operator, "name", None)
+    if not isinstance(name, str) or name == type(operator).__name__:  # NeMo's default
+        name = default_name(operator)
+    return re.sub("__+", "_", name)

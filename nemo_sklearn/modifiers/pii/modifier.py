@@ -95,9 +95,14 @@ class PiiModifier(BatchModifier):
 
         if not isinstance(self.batch_size, int) or self.batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, not {self.batch_size!r}")
-        params = self.get_params()
-        del params["batch_size"]
-        return PiiDeidentifier(**params)
+        return PiiDeidentifier(
+            self.language,
+            self.supported_entities,
+            self.anonymize_action,
+            self.device,
+            self.model,
+            **self.kwargs,
+        )
 
     def modify_document(self, text: Any) -> Any:
         """One document cleaned or, as in NeMo, a series of them."""
