@@ -6,17 +6,16 @@ every thread parse at once.
 
 import ctypes
 import os
-import re
 from ctypes import c_char_p, c_int, c_void_p
 from pathlib import Path
 
+from nemo_sklearn.cut_text import mended
 from nemo_sklearn.errors import import_extra
 
 # Writing out each word's grammar, which NeMo discards, takes longer than finding the words.
 _WORDS_ONLY = ["-O", "", "-F", r"%m\n", "-U", r"%m\n", "-B", "", "-E", ""]
 # A tagger holds on to the memory of its longest text, hundreds of bytes a character.
 _KEPT_BYTES = 1 << 17
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Taggers:
@@ -52,7 +51,7 @@ class Taggers:
         except UnicodeEncodeError as error:
             if strict:
                 raise TypeError("MeCab cannot read a lone surrogate") from error
-            return self.tag(_SURROGATE.sub("\ufffd", text), strict)
+            return self.tag(mended(text), strict)
         if (words := self._words(utf8)) is not None:
             return utf8, words
         if strict:  # NeMo calls a method of the None that it gets.

@@ -150,7 +150,7 @@ class FastTextLangId(ModelFilter):
 
     def languages(self, X: Any, *, threads: int | None = None) -> list[str | None]:
         """The most probable language of each document of a column; `None` for a null."""
-        return self.labels_batch(read_texts(X), Settings(threads=threads))
+        return list(self.model.language_batch(read_texts(X), Settings(threads=threads))[1])
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         return self.model.language_batch(texts, settings)[0]
@@ -161,10 +161,6 @@ class FastTextLangId(ModelFilter):
         if self.lang:
             keeps &= np.fromiter(map(self._wanted().__contains__, languages), bool, len(texts))
         return scores, keeps
-
-    def labels_batch(self, texts: Texts, settings: Settings) -> list[str | None]:
-        """The language of each row; `None` where the score is NaN."""
-        return list(self.model.language_batch(texts, settings)[1])
 
     def score_strings(self, texts: Texts, settings: Settings) -> list[str | None]:
         """What `score_document` gives for each row; `None` where the score is NaN."""

@@ -4,9 +4,8 @@ import gzip
 import tarfile
 import zlib
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import pooch
+from nemo_sklearn.download import fetched
 
 URL = "https://dl.fbaipublicfiles.com/m2m_100/histograms.tar.gz"
 MAX_UNPACKED_BYTES = 1 << 30
@@ -14,19 +13,15 @@ MAX_UNPACKED_BYTES = 1 << 30
 
 def download(folder: Path, languages: Path) -> None:
     """Make `folder` appear whole, with histograms in its subfolder `languages`, or not at all."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".histograms-", dir=folder.parent) as scratch:
-        unpacked = Path(scratch, "unpacked")
+    # No checksum is known for the archive, so `_unpack` checks what it can without one.
+    with fetched(URL, None, folder, "unpack it into") as archive:
+        unpacked = archive.with_name("unpacked")
         try:
-            # No checksum is known for the archive, so `_unpack` checks what it can without one.
-            _unpack(pooch.retrieve(URL, known_hash=None, path=scratch), unpacked)
+            _unpack(archive, unpacked)
             if not any((unpacked / languages).glob("*")):
                 raise tarfile.ExtractError(f"it has nothing in {languages}")
         except (gzip.BadGzipFile, tarfile.TarError, EOFError, zlib.error) as error:
             raise OSError(f"{URL} is damaged or unsafe, and was not kept: {error}") from error
-        except OSError as error:
-            error.add_note(f"To work without a network, unpack {URL} into {folder}.")
-            raise
         try:
             unpacked.rename(folder)
         except OSError:
@@ -34,7 +29,7 @@ def download(folder: Path, languages: Path) -> None:
                 raise
 
 
-def _unpack(archive: str, folder: Path) -> None:
+def _unpack(archive: Path, folder: Path) -> None:
     with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as members:
         size = 0
         for member in members:

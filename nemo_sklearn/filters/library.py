@@ -1,6 +1,5 @@
 """The bases of filters whose score comes from another library."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts, default_threads
+from nemo_sklearn.cut_text import mended
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.operators import Settings, each_row
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Enough to keep every core busy. A tokenizer needs about a hundred bytes for each character.
 _CHUNK_CHARS = 1 << 20
 
@@ -30,9 +29,9 @@ class LibraryFilter(BatchFilter):
         except Exception:
             if not text.strip():
                 return None
-            if not _SURROGATE.search(text):
+            if (whole := mended(text)) == text:
                 raise
-        return self.score_document(_SURROGATE.sub("\ufffd", text))
+        return self.score_document(whole)
 
 
 class TokenizingFilter(LibraryFilter):

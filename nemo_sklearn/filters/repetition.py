@@ -88,8 +88,17 @@ class RepeatedParagraphsByCharFilter(NativeFilter):
         return Between(low=self.max_repeated_paragraphs_char_ratio)
 
 
+class _NGramFilter(WordFilter):
+    n: int
+
+    def check(self) -> None:
+        super().check()
+        if not isinstance(self.n, Integral) or self.n < 1:
+            raise ValueError(f"n must be a whole number of at least 1 in {self!r}")
+
+
 @dataclass
-class RepeatingTopNGramsFilter(WordFilter):
+class RepeatingTopNGramsFilter(_NGramFilter):
     """The share of characters in occurrences of the most frequent word n-gram.
 
     As in NeMo, a tie goes to the n-gram that a Python set yields first, so the score can depend
@@ -109,11 +118,6 @@ class RepeatingTopNGramsFilter(WordFilter):
     def name(self) -> str:
         return f"repeating_top_{self.n}grams"
 
-    def check(self) -> None:
-        super().check()
-        if not isinstance(self.n, Integral) or self.n < 1:
-            raise ValueError(f"n must be a whole number of at least 1 in {self!r}")
-
     def kernel(self) -> Kernel:
         return Kernel.repeating_top_ngrams(self.splitter(), self.n)
 
@@ -122,7 +126,7 @@ class RepeatingTopNGramsFilter(WordFilter):
 
 
 @dataclass
-class RepeatingDuplicateNGramsFilter(WordFilter):
+class RepeatingDuplicateNGramsFilter(_NGramFilter):
     """The share of characters in word n-grams that came earlier in the document.
 
     Examples

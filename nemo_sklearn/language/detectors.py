@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -12,10 +11,11 @@ import numpy as np
 
 from nemo_sklearn._native import Texts, default_threads
 from nemo_sklearn.containers import is_table
+from nemo_sklearn.cut_text import mended
 from nemo_sklearn.errors import InputError, import_extra
 from nemo_sklearn.fasttext import Model
-from nemo_sklearn.language.progress import batches
 from nemo_sklearn.operators import Settings
+from nemo_sklearn.progress import batches
 
 Detections = tuple[list[str | None], list[float | None]]
 """A language and its probability for each text; `None` where a detector has none."""
@@ -111,7 +111,7 @@ def ask_fasttext(
             languages += found.tolist()
             chances += np.where(np.isnan(scores), np.array(None), scores).tolist()
         else:
-            labels, tops = model.predict(list(map(_encodable, batch)))
+            labels, tops = model.predict(list(map(mended, batch)))
             languages += [top[0].removeprefix("__label__") if top else None for top in labels]
             chances += [float(top[0]) if len(top) else None for top in tops]
     return languages, chances
@@ -129,7 +129,7 @@ def ask_lingua(
     languages: list[str | None] = []
     confidences: list[float | None] = []
     for batch in batches(texts, batch_size, "Lingua" if show_progress else None):
-        valid = list(map(_encodable, batch))
+        valid = list(map(mended, batch))
         if parallel:
             rankings = detector.compute_language_confidence_values_in_parallel(valid)
         else:
@@ -165,7 +165,3 @@ def _is_null(value: object) -> bool:
     if pandas := sys.modules.get("pandas"):
         return pandas.isna(value) is True
     return value is None or (isinstance(value, float | np.floating) and bool(np.isnan(value)))
-
-
-def _encodable(text: str) -> str:
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -1,13 +1,7 @@
 """fastText's language models, in the user's cache folder."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Final
-
-from nemo_sklearn.language.progress import progress_bar
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from typing import Final
 
 BASE_URL: Final = "https://dl.fbaipublicfiles.com/fasttext/supervised-models/"
 SHA256: Final = {
@@ -40,22 +34,15 @@ def download_fasttext_lid_model(compact: bool = False, overwrite: bool = False) 
     """
     import pooch
 
+    from nemo_sklearn.download import fetched  # slow to import
+
     name = "lid.176.ftz" if compact else "lid.176.bin"
     url, path = BASE_URL + name, _folder() / name
     if not overwrite and path.exists() and pooch.file_hash(path) == SHA256[name]:
         return path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch, progress_bar() as bar:
-        fetch = pooch.HTTPDownloader(progressbar=_PoochBar(bar, name), chunk_size=1 << 16)
-        try:
-            whole = pooch.retrieve(url, SHA256[name], name, scratch, downloader=fetch)
-        except (OSError, ValueError) as error:
-            raise OSError(
-                f"Could not download {url}: {error}\n"
-                f"Try again, or fetch it some other way and save it as {path}."
-            ) from error
+    with fetched(url, SHA256[name], path, "save it as") as file:
         # A rename leaves the old file's bytes to any model that has them mapped.
-        return Path(whole).replace(path)
+        return file.replace(path)
 
 
 def downloaded_model() -> Path:
@@ -73,22 +60,3 @@ def _folder() -> Path:
     import pooch
 
     return Path(pooch.os_cache("nemo-sklearn"))
-
-
-class _PoochBar:
-    """A bar with the methods that pooch calls."""
-
-    total = 0
-
-    def __init__(self, bar: "Progress", title: str) -> None:
-        self._bar = bar
-        self._task = bar.add_task(title, total=None)
-
-    def update(self, size: int) -> None:
-        self._bar.update(self._task, total=self.total or None, advance=size)
-
-    def reset(self) -> None:
-        self._bar.update(self._task, completed=0)
-
-    def close(self) -> None:
-        self._bar.stop_task(self._task)

@@ -7,7 +7,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-import requests
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nemo_curator.stages.text.filters.histogram import HistogramFilter as NemoHistogram
@@ -122,6 +121,6 @@ def test_a_bad_archive_leaves_nothing_behind(server, tmp_path, monkeypatch, faul
 
 def test_a_failed_download_says_how_to_do_without(server, tmp_path):
     server.status = 404
-    with pytest.raises(requests.RequestException, match="To work without a network"):
+    with pytest.raises(OSError, match="some other way and unpack it into"):
         HistogramFilter(cache_dir=tmp_path).score_document("e")
     assert not any(tmp_path.iterdir())

@@ -1,0 +1,10 @@
+"""Text with a lone surrogate, as is left when an emoji is cut in two."""
+
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def mended(text: str) -> str:
+    """`text` with U+FFFD for each surrogate, so that a library that reads UTF-8 takes it."""
+    return _SURROGATE.sub("\ufffd", text)
