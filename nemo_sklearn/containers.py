@@ -31,7 +31,7 @@ def read_texts(X: Any, text_column: str | int | None = None) -> Texts:
     if isinstance(X, str):
         raise InputError("expected many documents, not one str; wrap it in a list: [text]")
     if is_table(X):
-        X = _column(X, _text_position(X, text_column))
+        X = _column(X, text_position(X, text_column))
     if isinstance(X, tuple):
         return Texts(list(X))
     if isinstance(X, np.ndarray) and X.ndim == 1:
@@ -58,7 +58,7 @@ def is_table(X: Any) -> bool:
     """Whether `X` has rows and columns."""
     if isinstance(X, list | tuple):
         return False
-    return _is_frame(X) or (isinstance(X, np.ndarray) and X.ndim == 2)
+    return is_frame(X) or (isinstance(X, np.ndarray) and X.ndim == 2)
 
 
 def take_rows(X: Any, mask: NDArray[np.bool_]) -> Any:
@@ -84,7 +84,7 @@ def take_rows(X: Any, mask: NDArray[np.bool_]) -> Any:
 def write_texts(X: Any, texts: Texts, text_column: str | int | None = None) -> Any:
     """A copy of `X` with the changes that `texts` has undergone since `read_texts`."""
     if is_table(X):
-        position = _text_position(X, text_column)
+        position = text_position(X, text_column)
         return _with_column(X, position, write_texts(_column(X, position), texts))
     if isinstance(X, list | tuple):
         return _like(X, _patched(list(X), texts))
@@ -116,7 +116,8 @@ def _classes(library: str, names: tuple[str, ...]) -> tuple[type, ...]:
     return tuple(attrgetter(name)(import_module(library)) for name in names)
 
 
-def _is_frame(X: Any) -> bool:
+def is_frame(X: Any) -> bool:
+    """Whether `X` is a table with named columns."""
     return (
         _is(X, "pandas", "DataFrame")
         or _is(X, "polars", "DataFrame")
@@ -217,7 +218,8 @@ def _holds_text(column: Any) -> bool:
     return True
 
 
-def _text_position(table: Any, text_column: str | int | None) -> int:
+def text_position(table: Any, text_column: str | int | None) -> int:
+    """Where `text_column` is or, without one, the only column of text."""
     names = column_names(table)
     if text_column is not None:
         if names.count(text_column) == 1:

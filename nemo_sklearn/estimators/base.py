@@ -1,24 +1,21 @@
 """What the estimators that run a list of steps share: nested parameters and a cached plan."""
 
 import copy
-import os
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TransformerTags
 
-from nemo_sklearn.containers import column_names, is_table, read_texts
-from nemo_sklearn.estimators.classifier_filter import ClassifierFilter
+from nemo_sklearn.containers import column_names, is_frame, is_table, read_texts, text_position
 from nemo_sklearn.estimators.saved import SavedEstimator
+from nemo_sklearn.estimators.specs import holds_nemo_object, is_named, steps_of
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.hash_order import HashKey, HashSeed, hash_key
 from nemo_sklearn.plan.run import Plan
-from nemo_sklearn.plan.steps import Step, resolve_steps, step_params, with_params
+from nemo_sklearn.plan.steps import Step, step_params, with_params
 
 # A filter makes its rule anew once any of its parameters is set, so the rule's identity tells.
 _rule_of = attrgetter("_rule")
@@ -31,7 +28,7 @@ class _Cache:
         self.plan = plan
         self._list = spec if isinstance(spec, list) else []
         self._items = list(self._list)
-        reachable = [] if _is_named(spec) else [step.operator for step in plan.steps]
+        reachable = [] if is_named(spec) else [step.operator for step in plan.steps]
         self._filters = [each for each in reachable if isinstance(each, BatchFilter)]
         self._rules = list(map(_rule_of, self._filters))
 
@@ -49,6 +46,8 @@ class StepEstimator(SavedEstimator):
     _steps_param: ClassVar[str]
     """The parameter that lists the steps."""
     _cache: _Cache | None = None
+    _found_column: Any = None
+    """The column in which `fit` found the text, if `text_column` names none."""
 
     text_column: str | int | None
     threads: int | None
@@ -68,10 +67,13 @@ class StepEstimator(SavedEstimator):
         if X is not None:
             read_texts(X, self.text_column)
         self._forget("_cache", "steps_", "hash_key_", "n_features_in_", "feature_names_in_")
+        self._forget("_found_column")
         self.steps_ = list(self._plan().steps)
         if is_table(X):
             names = column_names(X)
             self.n_features_in_ = len(names)
+            if self.text_column is None and is_frame(X):
+                self._found_column = names[text_position(X, None)]
             if all(isinstance(name, str) for name in names):
                 self.feature_names_in_ = np.array(names, dtype=object)
         return self
@@ -108,8 +110,7 @@ class StepEstimator(SavedEstimator):
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
         state.pop("_cache", None)
-        if _holds_nemo_object(state[self._steps_param]):
-            # NeMo's own objects hold closures, and would need NeMo wherever they are opened.
+        if holds_nemo_object(state[self._steps_param]):
             state[self._steps_param] = self._steps()
         return state
 
@@ -132,15 +133,21 @@ class StepEstimator(SavedEstimator):
             cache = self._cache = _Cache(self._build_plan(self._steps()), spec)
         return cache.plan
 
+    def _column_in(self, X: Any) -> Any:
+        """The text column. A second search could find another, in a batch whose text is null."""
+        if self._found_column is None or self.text_column is not None:
+            return self.text_column
+        return self._found_column if is_frame(X) and len(column_names(X)) > 1 else None
+
     def _build_plan(self, steps: Sequence[Step]) -> Plan:
         raise NotImplementedError
 
     def _steps(self) -> list[Step]:
         spec = getattr(self, self._steps_param)
         # Once fitted, a preset or a file stands for what it held then.
-        if _is_named(spec) and "steps_" in vars(self):
+        if is_named(spec) and "steps_" in vars(self):
             return self.steps_
-        return resolve_steps(_with_classifiers_as_filters(spec))
+        return steps_of(spec)
 
     def _steps_if_valid(self) -> list[Step]:
         """scikit-learn wants a bad parameter reported by `fit`, not by `get_params` or `repr`."""
@@ -228,23 +235,3 @@ def _is_same(params: dict[str, Any], key: str, value: Any) -> bool:
     # A file is read anew each time, which gives equal numbers and strings but not the same ones.
     old = params.get(key, ...)
     return old is value or (type(old) is type(value) in (int, float, str) and old == value)
-
-
-def _is_named(spec: Any) -> bool:
-    return isinstance(spec, str | os.PathLike)
-
-
-def _with_classifiers_as_filters(spec: Any) -> Any:
-    if isinstance(spec, list | tuple):
-        return [_with_classifiers_as_filters(item) for item in spec]
-    if isinstance(spec, Step):
-        return replace(spec, operator=_with_classifiers_as_filters(spec.operator))
-    is_classifier = isinstance(spec, BaseEstimator) and hasattr(spec, "predict_proba")
-    return ClassifierFilter(spec) if is_classifier and not hasattr(spec, "score_document") else spec
-
-
-def _holds_nemo_object(spec: Any) -> bool:
-    if isinstance(spec, list | tuple):
-        return any(map(_holds_nemo_object, spec))
-    operator = spec.operator if isinstance(spec, Step) else spec
-    return type(operator).__module__.startswith("nemo_curator.")

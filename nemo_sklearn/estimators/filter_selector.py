@@ -24,7 +24,8 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
     ----------
     filters : str, path or list, default="english"
         A preset ("english", "non_english"), a NeMo pipeline file, or a list of filters, modifiers,
-        ``(name, filter)`` pairs and `Step` objects. A modifier changes the text for what follows.
+        presets, ``(name, filter)`` pairs and `Step` objects. A modifier changes the text for what
+        follows.
     text_column : str or int, optional
         The column to read when `X` is a table; by default its only column of text.
     hash_seed : int or "process", optional
@@ -79,7 +80,7 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
 
     def mask(self, X: Any) -> NDArray[np.bool_]:
         """Whether each row is kept."""
-        return self._plan().select(read_texts(X, self.text_column)).kept
+        return self._plan().select(read_texts(X, self._column_in(X))).kept
 
     def reasons(self, X: Any) -> NDArray[np.object_]:
         """For each row, the name of the first filter that rejects it, or `None`.
@@ -87,13 +88,13 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
         A null document has the reason ``"missing_text"``.
         """
         plan = self._plan()
-        rejected_by = plan.select(read_texts(X, self.text_column)).rejected_by
+        rejected_by = plan.select(read_texts(X, self._column_in(X))).rejected_by
         names = np.array([*plan.reasons, None], dtype=object)
         return np.asarray(names[rejected_by])  # a kept row has -1
 
     def report(self, X: Any) -> Report:
         """What the cascade does to `X`: a page to save, or to show in a notebook."""
-        return Report(self._plan()).add(read_texts(X, self.text_column)).require_documents()
+        return Report(self._plan()).add(read_texts(X, self._column_in(X))).require_documents()
 
     def to_yaml(self, path: str | os.PathLike[str]) -> None:
         """Write a NeMo pipeline file that keeps the same documents.
@@ -115,23 +116,23 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
     def _select(self, X: Any) -> tuple[NDArray[np.bool_], Any]:
         """`mask` and `transform` from one pass."""
         plan = self._plan()
-        selection = plan.select(read_texts(X, self.text_column))
+        selection = plan.select(read_texts(X, self._column_in(X)))
         if plan.modifies:
-            X = write_texts(X, selection.texts, self.text_column)
+            X = write_texts(X, selection.texts, self._column_in(X))
         kept = selection.kept
         return kept, take_rows(X, kept)
 
     def _modify_all(self, X: Any) -> Any:
         """Every row as the modifiers leave it, rejected or not, with "" for a null."""
         plan = self._plan()
-        texts = read_texts(X, self.text_column)
+        texts = read_texts(X, self._column_in(X))
         present = texts.present()
         if plan.modifies:
             modifiers = [step for step in plan.steps if not step.is_filter]
             texts = Plan(modifiers, threads=self.threads).select(texts).texts
         if not present.all():
             texts = texts.replace([None if is_text else "" for is_text in present])
-        return write_texts(X, texts, self.text_column) if texts.changed().any() else X
+        return write_texts(X, texts, self._column_in(X)) if texts.changed().any() else X
 
 
 def fitted_clone(selector: FilterSelector, X: Any) -> FilterSelector:

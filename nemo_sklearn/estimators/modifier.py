@@ -54,8 +54,8 @@ class Modifier(SameContainerMixin, StepEstimator):
         plan = self._plan()
         if (changed := modify_list((step.operator for step in plan.steps), X)) is not None:
             return changed
-        texts = plan.select(read_texts(X, self.text_column)).texts
-        return write_texts(X, texts, self.text_column)
+        texts = plan.select(read_texts(X, self._column_in(X))).texts
+        return write_texts(X, texts, self._column_in(X))
 
     def _build_plan(self, steps: Sequence[Step]) -> Plan:
         if filters := [step.name for step in steps if step.is_filter]:

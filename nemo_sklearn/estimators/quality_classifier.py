@@ -20,6 +20,7 @@ from nemo_sklearn.estimators.labels import two_classes, weights_of
 from nemo_sklearn.estimators.ngram_evidence import Floats, NgramEvidence
 from nemo_sklearn.estimators.saved import SavedEstimator
 from nemo_sklearn.estimators.score_transformer import ScoreTransformer
+from nemo_sklearn.estimators.specs import holds_nemo_object, steps_of
 from nemo_sklearn.hash_order import HashSeed
 
 _FOLDS: Final = 10
@@ -139,7 +140,9 @@ class QualityClassifier(ClassifierMixin, SavedEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of the second class, for each document."""
-        logits = self._logits(read_texts(X, self.text_column), self.threads)
+        check_is_fitted(self)
+        column = self.scorer_._column_in(X) if self.text_column is None else self.text_column
+        logits = self._logits(read_texts(X, column), self.threads)
         return np.where(np.isnan(logits), self.blank_logit_, logits)
 
     def predict_proba(self, X: Any) -> Floats:
@@ -159,6 +162,12 @@ class QualityClassifier(ClassifierMixin, SavedEstimator):  # type: ignore[misc]
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
         return self.scorer_.feature_names_in_
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if holds_nemo_object(self.filters):
+            state["filters"] = steps_of(self.filters)
+        return state
 
     def __sklearn_tags__(self) -> Tags:
         tags = text_input(super().__sklearn_tags__())

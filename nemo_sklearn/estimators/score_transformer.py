@@ -19,7 +19,8 @@ class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[m
     ----------
     filters : str, path or list, default="english"
         A preset ("english", "non_english"), a NeMo pipeline file, or a list of filters, modifiers,
-        ``(name, filter)`` pairs and `Step` objects. A modifier changes the text for what follows.
+        presets, ``(name, filter)`` pairs and `Step` objects. A modifier changes the text for what
+        follows.
     text_column : str or int, optional
         The column to read when `X` is a table; by default its only column of text.
     hash_seed : int or "process", optional
@@ -59,7 +60,7 @@ class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[m
         -------
         ndarray of shape (n_documents, n_filters)
         """
-        return self._plan().scores(read_texts(X, self.text_column))
+        return self._plan().scores(read_texts(X, self._column_in(X)))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The filters' names. `input_features` is ignored."""

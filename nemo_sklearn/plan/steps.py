@@ -48,8 +48,8 @@ class Step:
 
 def resolve_steps(spec: Any) -> list[Step]:
     """The steps of a preset, a pipeline file, one operator or a list, each with its own name."""
-    if isinstance(spec, str) and spec in PRESETS:
-        spec = PRESETS[spec]()
+    if _is_preset(spec):
+        spec = [spec]
     elif isinstance(spec, str | os.PathLike):
         if not os.fspath(spec).lower().endswith((".yaml", ".yml")):
             raise ValueError(
@@ -58,13 +58,14 @@ def resolve_steps(spec: Any) -> list[Step]:
         from nemo_sklearn.pipelines import read_steps  # loads OmegaConf
 
         spec = read_steps(spec)
-    elif not isinstance(spec, list | tuple) or _is_pair(spec):
+    elif not isinstance(spec, list | tuple) or _is_lone_pair(spec):
         spec = [spec]
-    if any(_is_nemos(item) for item in spec):
+    if any(is_nemos(item) for item in spec):
         from nemo_sklearn.pipelines import expand_stages  # which imports this module
 
         spec = expand_stages(spec)
-    return _named([_step(item) for item in spec])
+    items = (PRESETS[item]() if _is_preset(item) else [item] for item in spec)
+    return _named([_step(item) for item in chain.from_iterable(items)])
 
 
 def step_params(steps: Iterable[Step]) -> dict[str, Any]:
@@ -106,13 +107,23 @@ def with_params(steps: Iterable[Step], params: Mapping[str, Any]) -> list[Step]:
 
 def adopt(operator: Any) -> Any:
     """Our twin of one of NeMo's own objects. Anything else, a subclass too, stays as it is."""
-    if _is_nemos(operator) and type(operator).__name__ in CLASSES:
+    if is_nemos(operator) and type(operator).__name__ in CLASSES:
         return CLASSES[type(operator).__name__].from_nemo(operator)
     return operator
 
 
-def _is_nemos(item: Any) -> bool:
+def is_nemos(item: Any) -> bool:
+    """Whether `item` is of one of NeMo's own classes."""
     return type(item).__module__.startswith("nemo_curator.")
+
+
+def _is_preset(item: Any) -> bool:
+    return isinstance(item, str) and item in PRESETS
+
+
+def _is_lone_pair(spec: Any) -> bool:
+    # ``["english", AlphaFilter()]`` is a preset and a filter, not a filter named "english".
+    return isinstance(spec, tuple) and _is_pair(spec) and not _is_preset(spec[0])
 
 
 def _is_pair(item: Any) -> bool:

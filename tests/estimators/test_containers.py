@@ -217,3 +217,11 @@ def test_a_cut_emoji_survives_in_a_pandas_frame():
 def test_what_is_not_documents_is_refused_with_its_cause(X, message, method):
     with pytest.raises(InputError, match=message):
         getattr(ScoreTransformer(), method)(X)
+
+
+def test_the_column_that_fit_found_is_the_one_that_is_read_later():
+    scorer = ScoreTransformer(WordCountFilter()).fit(pd.DataFrame({"text": ["a"], "tag": [np.nan]}))
+    scores = scorer.transform(pd.DataFrame({"text": [np.nan], "tag": ["not the text"]}))
+    assert np.isnan(scores).all()
+    with pytest.raises(InputError, match="'text' must name one of the columns"):
+        scorer.transform(pd.DataFrame({"id": [1], "tag": ["not the text"]}))

@@ -39,3 +39,9 @@ def test_setting_a_parameter_leaves_the_users_object_alone():
     own = WordCountFilter()
     [step] = with_params(resolve_steps([own]), {"word_count__min_words": 1})
     assert (step.operator.min_words, own.min_words) == (1, 50)
+
+
+def test_a_preset_in_a_list_stands_for_its_filters():
+    stock = resolve_steps("english")
+    assert resolve_steps(["english", UrlRemover()])[:-1] == stock
+    assert resolve_steps([UrlRemover(), "english"])[1:] == stock
