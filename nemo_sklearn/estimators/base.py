@@ -46,7 +46,7 @@ class StepEstimator(SavedEstimator):
     _steps_param: ClassVar[str]
     """The parameter that lists the steps."""
     _cache: _Cache | None = None
-    _found_column: Any = None
+    text_column_: Any = None
     """The column in which `fit` found the text, if `text_column` names none."""
 
     text_column: str | int | None
@@ -66,14 +66,14 @@ class StepEstimator(SavedEstimator):
         """
         if X is not None:
             read_texts(X, self.text_column)
-        self._forget("_cache", "steps_", "hash_key_", "n_features_in_", "feature_names_in_")
-        self._forget("_found_column")
+        self._forget("_cache", "steps_", "hash_key_", "text_column_")
+        self._forget("n_features_in_", "feature_names_in_")
         self.steps_ = list(self._plan().steps)
         if is_table(X):
             names = column_names(X)
             self.n_features_in_ = len(names)
             if self.text_column is None and is_frame(X):
-                self._found_column = names[text_position(X, None)]
+                self.text_column_ = names[text_position(X, None)]
             if all(isinstance(name, str) for name in names):
                 self.feature_names_in_ = np.array(names, dtype=object)
         return self
@@ -135,9 +135,9 @@ class StepEstimator(SavedEstimator):
 
     def _column_in(self, X: Any) -> Any:
         """The text column. A second search could find another, in a batch whose text is null."""
-        if self._found_column is None or self.text_column is not None:
+        if self.text_column_ is None or self.text_column is not None:
             return self.text_column
-        return self._found_column if is_frame(X) and len(column_names(X)) > 1 else None
+        return self.text_column_ if is_frame(X) and len(column_names(X)) > 1 else None
 
     def _build_plan(self, steps: Sequence[Step]) -> Plan:
         raise NotImplementedError

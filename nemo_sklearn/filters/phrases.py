@@ -52,6 +52,7 @@ class SubstringFilter(NativeFilter):
             )
 
     def check(self) -> None:
+        super().check()
         self.__post_init__()
 
     def kernel(self) -> Kernel:

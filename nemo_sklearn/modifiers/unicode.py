@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nemo_sklearn._native import Texts
@@ -108,10 +108,8 @@ class UnicodeReformatter(BatchModifier):
         config: object = self.config
         if config is None:
             # Not `get_params`: a subclass's constructor may take other parameters.
-            options = {
-                name: getattr(self, name) for name in UnicodeReformatter._parameter_names()[1:]
-            }
-            config = TextFixerConfig(**options)
+            names = (field.name for field in fields(UnicodeReformatter) if field.name != "config")
+            config = TextFixerConfig(**{name: getattr(self, name) for name in names})
         if not isinstance(config, TextFixerConfig):
             raise TypeError(f"config must be an ftfy.TextFixerConfig, not {type(config).__name__}")
         if config.normalization not in (None, "NFC", "NFD", "NFKC", "NFKD"):
