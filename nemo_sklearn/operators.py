@@ -12,6 +12,7 @@ from nemo_sklearn.errors import at_row
 from nemo_sklearn.hash_order import HashKey
 
 _Item = TypeVar("_Item")
+_Operator = TypeVar("_Operator", bound="Operator")
 _Result = TypeVar("_Result")
 
 
@@ -64,6 +65,13 @@ def each_row(
         at_row(error, len(results))
         raise
     return results
+
+
+def copy_whole(operator: _Operator, memo: dict[int, Any]) -> _Operator:
+    """A `__deepcopy__` for a class whose pickled state is not the state to go on working with."""
+    twin = object.__new__(type(operator))
+    vars(twin).update(copy.deepcopy(Operator.__getstate__(operator), memo))
+    return twin
 
 
 class Operator:

@@ -12,6 +12,15 @@ from nemo_sklearn.plan.steps import Step, is_nemos, resolve_steps
 
 def steps_of(spec: Any) -> list[Step]:
     """The named steps that `spec` stands for."""
+    if is_named(spec) and os.fspath(spec).lower().endswith((".yaml", ".yml")):
+        from nemo_sklearn.pipelines import read_steps  # loads OmegaConf
+
+        spec = read_steps(spec)
+    elif any(map(is_nemos, items := spec if isinstance(spec, list | tuple) else [spec])):
+        from nemo_sklearn.pipelines import expand_stages
+
+        # A lone pair must stay a tuple.
+        spec = (tuple if isinstance(spec, tuple) else list)(expand_stages(items))
     return resolve_steps(_with_classifiers_as_filters(spec))
 
 
@@ -22,7 +31,8 @@ def is_named(spec: Any) -> bool:
 
 def _with_classifiers_as_filters(spec: Any) -> Any:
     if isinstance(spec, list | tuple):
-        return [_with_classifiers_as_filters(item) for item in spec]
+        items = map(_with_classifiers_as_filters, spec)
+        return list(items) if isinstance(spec, list) else tuple(items)
     if isinstance(spec, Step):
         return replace(spec, operator=_with_classifiers_as_filters(spec.operator))
     is_classifier = isinstance(spec, BaseEstimator) and hasattr(spec, "predict_proba")

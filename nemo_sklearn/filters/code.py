@@ -92,7 +92,8 @@ class PerExtensionFilter(NativeFilter):
     Parameters
     ----------
     lang, extension : str
-        The row of the table that applies. If `lang` has no such extension, every score is 0.
+        The row of the table that applies. If there is none, every score is 0, and the estimators
+        and the command refuse the filter.
     metadata_file : path, default="code_meta.csv"
         A CSV file with the columns ``language``, ``extension``, ``Include``,
         ``Long_line_threshold``, ``Alphanum_threshold`` and ``Alpha filter``.
@@ -114,16 +115,15 @@ class PerExtensionFilter(NativeFilter):
     def __post_init__(self) -> None:
         self._rows()
 
+    def check(self) -> None:
+        super().check()
+        if self._key() not in self._rows():
+            raise ValueError(self._no_row())
+
     def kernel(self) -> Kernel:
-        # NeMo picks the rows by the language as given, but then looks for it in this spelling.
-        spelling = _SHARP_LANGUAGES.get(self.lang) or self.lang.lower().replace(" ", "-")
-        row = self._rows().get((spelling, self.extension or ""))
+        row = self._rows().get(self._key())
         if row is None:
-            warnings.warn(
-                f"{self.metadata_file} has no row for the language {spelling!r} and the extension "
-                f"{self.extension!r}, so every document is rejected.",
-                stacklevel=2,
-            )
+            warnings.warn(self._no_row(), stacklevel=2)
         if row is None or row["Include"] != "1":
             return Kernel.per_extension(False, None, None, None, None, "")
         longest_line = _limit(row["Long_line_threshold"], int)
@@ -142,6 +142,17 @@ class PerExtensionFilter(NativeFilter):
 
     def keep_document(self, score: Any) -> bool:
         return score is not None and super().keep_document(score)
+
+    def _key(self) -> tuple[str, str]:
+        # NeMo picks the rows by the language as given, but then looks for it in this spelling.
+        spelling = _SHARP_LANGUAGES.get(self.lang) or self.lang.lower().replace(" ", "-")
+        return spelling, self.extension or ""
+
+    def _no_row(self) -> str:
+        return (
+            f"{self.metadata_file} has no row for the language and extension {self._key()}, so "
+            f"every document is rejected. It has {', '.join(map(str, self._rows()))}."
+        )
 
     def _rows(self) -> dict[tuple[str, str], dict[str, str]]:
         """The table's rows for `lang`, by language and extension."""

@@ -23,7 +23,7 @@ class _CommentFilter(LibraryFilter):
     min_comment_to_code_ratio: float
     max_comment_to_code_ratio: float
 
-    nemo_attributes: ClassVar = {
+    nemo_attributes: ClassVar[dict[str, str]] = {
         "language": "_lang",
         "min_comment_to_code_ratio": "_min_threshold",
         "max_comment_to_code_ratio": "_max_threshold",

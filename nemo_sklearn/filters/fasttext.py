@@ -1,7 +1,6 @@
 """Filters that ask a fastText model."""
 
 import ast
-import copy
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from nemo_sklearn.containers import read_texts
 from nemo_sklearn.fasttext import Model
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.operators import Settings, derived
+from nemo_sklearn.operators import Settings, copy_whole, derived
 
 _Judged = tuple[NDArray[np.float64], NDArray[np.bool_]]
 
@@ -91,11 +90,7 @@ class ModelFilter(BatchFilter):
             state["_saved_with"] = (str(loaded[0]), loaded[1].sha256)
         return state
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        # Not by way of `__getstate__`: a clone is free to use a model that was trained again.
-        twin = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(super().__getstate__(), memo))
-        return twin
+    __deepcopy__ = copy_whole  # a clone is free to use a model that was trained again
 
 
 @dataclass
@@ -121,7 +116,7 @@ class FastTextLangId(ModelFilter):
 
     name = "fasttext_lang_id"
     score_type = str
-    nemo_attributes: ClassVar = {"lang": "_lang_code"}
+    nemo_attributes: ClassVar[dict[str, str]] = {"lang": "_lang_code"}
 
     def __post_init__(self) -> None:
         self.model_file()  # NeMo refuses a missing path at once

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Final, Self
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.filters.library import TokenizingFilter
 from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.operators import derived
+from nemo_sklearn.operators import copy_whole, derived
 
 UNSET: Final = "???"
 """How NeMo's pipeline files mark a value that is still to be given."""
@@ -35,7 +35,7 @@ class TokenizerFertilityFilter(TokenizingFilter):
     min_char_to_token_ratio: float = 2.5
 
     # NeMo keeps the loaded model, not its path.
-    nemo_attributes: ClassVar = {
+    nemo_attributes: ClassVar[dict[str, str]] = {
         "path_to_tokenizer": "_tokenizer",
         "min_char_to_token_ratio": "_threshold",
     }
@@ -102,7 +102,8 @@ class TokenCountFilter(TokenizingFilter):
     hf_model_name : str, optional
         A model on the Hugging Face Hub, or a folder. Give either this or `tokenizer`.
     hf_token : str, optional
-        For a gated model. It reads back as ``***``, but a pickle holds it: prefer ``HF_TOKEN``.
+        For a gated model. It reads back as ``***`` and is never saved, so another process needs
+        ``HF_TOKEN``.
     min_tokens, max_tokens : float, default=0 and infinity
     transformers_init_kwargs : dict, optional
         For ``AutoTokenizer.from_pretrained``, but not ``local_files_only``.
@@ -135,6 +136,14 @@ class TokenCountFilter(TokenizingFilter):
         elif name == "transformers_init_kwargs" and value and "token" in value:
             value = {**value, "token": Secret.hide(value["token"])}
         super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__() | {"hf_token": None}
+        if isinstance((options := self.transformers_init_kwargs or {}).get("token"), Secret):
+            state["transformers_init_kwargs"] = options | {"token": None}
+        return state
+
+    __deepcopy__ = copy_whole
 
     @classmethod
     def from_nemo(cls, theirs: Any, **known: Any) -> Self:

@@ -44,7 +44,7 @@ class MeanWordLengthFilter(WordFilter):
     max_mean_word_length: float = 10
     lang: str = "en"
 
-    nemo_attributes: ClassVar = {
+    nemo_attributes: ClassVar[dict[str, str]] = {
         "min_mean_word_length": "_min_cutoff",
         "max_mean_word_length": "_max_cutoff",
     }

@@ -38,8 +38,8 @@ class LineRemover(NativeModifier):
     Parameters
     ----------
     patterns : list of str
-        Whole lines, not regular expressions. As in NeMo, a bare `str` drops every line that is a
-        substring of it, empty lines too.
+        Whole lines, not regular expressions. The estimators and the command refuse a bare `str`,
+        with which NeMo drops every line that is a substring of it, empty lines too.
 
     Examples
     --------
@@ -50,6 +50,11 @@ class LineRemover(NativeModifier):
     patterns: Collection[str]
 
     name = "remove_lines"
+
+    def check(self) -> None:
+        super().check()
+        if isinstance(self.patterns, str):
+            raise ValueError(f"patterns must be a list of lines: write [{self.patterns!r}]")
 
     def edit(self) -> Edit:
         patterns: object = self.patterns

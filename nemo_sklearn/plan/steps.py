@@ -1,10 +1,11 @@
-"""The named steps that a preset, a pipeline file or a list stands for, and their parameters."""
+"""The named steps that a preset or a list stands for, and their parameters."""
 
 import copy
 import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from itertools import chain, count
 from typing import Any, Final
 
@@ -47,23 +48,18 @@ class Step:
 
 
 def resolve_steps(spec: Any) -> list[Step]:
-    """The steps of a preset, a pipeline file, one operator or a list, each with its own name."""
-    if _is_preset(spec):
-        spec = [spec]
-    elif isinstance(spec, str | os.PathLike):
-        if not os.fspath(spec).lower().endswith((".yaml", ".yml")):
+    """The steps of a preset, one operator or a list, each with its own name."""
+    if isinstance(spec, str | os.PathLike) and not _is_preset(spec):
+        raise ValueError(f"{spec!r} is neither a preset ({', '.join(PRESETS)}) nor a .yaml file")
+    if isinstance(spec, tuple) and _is_pair(spec):
+        if _is_preset(spec[0]):
             raise ValueError(
-                f"{spec!r} is neither a preset ({', '.join(PRESETS)}) nor a .yaml file"
+                f"{spec[0]!r} could be the preset or a step's name here. Write "
+                f"[{spec[0]!r}, step] for the first, and [({spec[0]!r}, step)] for the second."
             )
-        from nemo_sklearn.pipelines import read_steps  # loads OmegaConf
-
-        spec = read_steps(spec)
-    elif not isinstance(spec, list | tuple) or _is_lone_pair(spec):
         spec = [spec]
-    if any(is_nemos(item) for item in spec):
-        from nemo_sklearn.pipelines import expand_stages  # which imports this module
-
-        spec = expand_stages(spec)
+    elif not isinstance(spec, list | tuple):
+        spec = [spec]
     items = (PRESETS[item]() if _is_preset(item) else [item] for item in spec)
     return _named([_step(item) for item in chain.from_iterable(items)])
 
@@ -93,7 +89,7 @@ def with_params(steps: Iterable[Step], params: Mapping[str, Any]) -> list[Step]:
     for key, value in nested.items():
         name, _, param = key.partition("__")
         if name not in named or not param:
-            raise ValueError(f"unknown parameter {key!r}; the steps are {', '.join(named)}")
+            raise ValueError(f"unknown parameter {key!r}; {_hint(name, list(named))}")
         step = named[name]
         if param == "invert" and step.is_filter:
             named[name] = replace(step, invert=value)
@@ -117,13 +113,14 @@ def is_nemos(item: Any) -> bool:
     return type(item).__module__.startswith("nemo_curator.")
 
 
+def _hint(name: str, steps: list[str]) -> str:
+    if close := get_close_matches(name, steps, n=1):
+        return f"did you mean a parameter of the step {close[0]}?"
+    return f"the steps are {', '.join(steps)}"
+
+
 def _is_preset(item: Any) -> bool:
     return isinstance(item, str) and item in PRESETS
-
-
-def _is_lone_pair(spec: Any) -> bool:
-    # ``["english", AlphaFilter()]`` is a preset and a filter, not a filter named "english".
-    return isinstance(spec, tuple) and _is_pair(spec) and not _is_preset(spec[0])
 
 
 def _is_pair(item: Any) -> bool:
@@ -136,6 +133,8 @@ def _step(item: Any) -> Step:
     step = item if isinstance(item, Step) else Step(item)
     if isinstance(step.operator, type):
         raise TypeError(f"expected an object, not a class: write {step.operator.__name__}()")
+    if isinstance(step.operator, list):
+        raise TypeError("expected a filter or a modifier, not a list; unpack it: [..., *steps]")
     if not step.is_filter and not hasattr(step.operator, "modify_document"):
         raise TypeError(f"expected a filter or a modifier, not {step.operator!r}")
     if step.invert not in (False, step.is_filter):

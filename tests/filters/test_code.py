@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nemo_curator.stages.text.filters.heuristic import code as nemo
 
-from nemo_sklearn import filters
+from nemo_sklearn import FilterSelector, filters
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import code_parsing
 from nemo_sklearn.operators import Settings
@@ -192,3 +192,8 @@ def test_an_unusable_table_is_refused_with_nemos_error(tmp_path, content, error,
 def test_an_extension_that_the_table_lacks_is_warned_of():
     with pytest.warns(UserWarning, match="every document is rejected"):
         filters.PerExtensionFilter("python", ".py", STOCK_TABLE).score_document("x")
+
+
+def test_an_estimator_refuses_an_extension_that_the_table_lacks():
+    with pytest.raises(ValueError, match=r"It has .*'py'"):
+        FilterSelector(filters.PerExtensionFilter("python", ".py", STOCK_TABLE)).fit()

@@ -113,11 +113,12 @@ def test_exactly_one_tokenizer_is_needed(given):
         TokenCountFilter(**given)
 
 
-def test_a_token_is_not_shown():
+def test_a_token_is_neither_shown_nor_saved():
     own = TokenCountFilter(None, "model", TOKEN, transformers_init_kwargs={"token": TOKEN})
     selector = FilterSelector([own]).set_params(token_count__hf_token=TOKEN)
     shown = [own, json.dumps(own.get_params()), selector, selector.get_params()]
     assert TOKEN not in repr(shown) + selector._repr_html_()
+    assert TOKEN.encode() not in pickle.dumps(selector)
 
 
 def test_a_token_reaches_the_hub_client_but_not_its_error(monkeypatch):

@@ -62,7 +62,8 @@ def test_every_way_in_gives_nemos_text(kind, random, data):
     expected = [theirs.modify_document(text) for text in texts]
     assert [ours.modify_document(text) for text in texts] == expected
     assert ours.modify_batch(Texts([*texts, None]), Settings()).to_list() == [*expected, None]
-    assert Modifier([ours]).transform(texts) == expected
+    if not isinstance(getattr(ours, "patterns", None), str):  # which an estimator refuses
+        assert Modifier([ours]).transform(texts) == expected
 
     valid = [text for text in texts if "\ud83d" not in text]
     expected = [theirs.modify_document(text) for text in valid]
@@ -151,3 +152,8 @@ class TestFunctions:
     def test_no_threads_is_an_error(self, function, x):
         with pytest.raises(ValueError, match="threads"):
             function(x, threads=0)
+
+
+def test_an_estimator_refuses_a_bare_string_of_patterns():
+    with pytest.raises(ValueError, match=r"write \['Share'\]"):
+        Modifier(modifiers.LineRemover("Share")).fit()

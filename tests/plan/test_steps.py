@@ -17,6 +17,8 @@ def test_a_repeated_filter_is_numbered_around_the_names_that_were_given():
     [
         ("englsh", ValueError, "'englsh' is neither a preset"),
         ([WordCountFilter], TypeError, r"write WordCountFilter\(\)"),
+        (("english", WordCountFilter()), ValueError, "the preset or a step's name"),
+        ([[UrlRemover()]], TypeError, "unpack it"),
         ([len], TypeError, "expected a filter or a modifier"),
         ([("a", WordCountFilter()), ("a", WordCountFilter())], ValueError, "unique"),
         ([("missing_text", WordCountFilter())], ValueError, "unique"),
@@ -45,3 +47,8 @@ def test_a_preset_in_a_list_stands_for_its_filters():
     stock = resolve_steps("english")
     assert resolve_steps(["english", UrlRemover()])[:-1] == stock
     assert resolve_steps([UrlRemover(), "english"])[1:] == stock
+
+
+def test_a_misspelt_step_is_answered_with_the_nearest():
+    with pytest.raises(ValueError, match="did you mean a parameter of the step word_count"):
+        with_params(resolve_steps("english"), {"wordcount__min_words": 3})
