@@ -146,9 +146,9 @@ fn stored_form<S: Simd>(simd: S, text: &Text, [start, end]: Span) -> Option<[u64
 
 /// CPython hashes a string's buffer, which has the fewest bytes a character that fit them all.
 fn hash_string(mut state: Sip, utf8: &[u8]) -> u64 {
-    let bits = match utf8.iter().max() {
-        Some(0xF0..) => 32,
-        Some(0xC4..) => 16,
+    let bits = match utf8.iter().fold(0, |most, &byte| most.max(byte)) {
+        0xF0.. => 32,
+        0xC4.. => 16,
         _ => 8,
     };
     let (mut block, mut length) = (0, 0_u64);

@@ -15,7 +15,7 @@ const GAP_KINDS: usize = 1 << 10;
 /// What equal words have in common.
 #[derive(Default)]
 pub struct Outlines {
-    /// A byte of the first character, and above it the last byte.
+    /// From the low byte up: a byte of the first character, the last byte, zero, the first byte.
     ends: Buffer<u32>,
     /// In bytes.
     pub lengths: Buffer<u32>,
@@ -36,12 +36,21 @@ impl Outlines {
                 let bytes = load(simd, ends, at);
                 // A whole alphabet may share a lead byte; the byte after it says more.
                 let first = (bytes & 0xFF).simd_ge(0xC0).select(bytes >> 8, bytes) & 0xFF;
-                store(first | (bytes >> 16) << 8, ends, at);
+                store(first | (bytes >> 16) << 8 | bytes << 24, ends, at);
                 let (start, end) = load(simd, edges, 2 * at).deinterleave(load(simd, edges, 2 * at + LANES));
                 store(end - start, lengths, at);
             }
         });
     }
+}
+
+/// The rare words that a score has to read whole.
+#[derive(Clone, Copy)]
+pub enum Suspects {
+    /// Those with no ASCII letter.
+    NoLetter,
+    /// Those that, once stripped, are empty or start and end with ASCII punctuation, `…` or `»`.
+    Symbol,
 }
 
 #[derive(Default)]
@@ -69,9 +78,8 @@ impl Sketch {
         self.echo_length = 0;
     }
 
-    /// The numbers of the words that have an ASCII letter at neither end, nor, if `or_digit`, a
-    /// digit.
-    pub fn without_letter_at_ends(&mut self, text: &Text, words: &Words, or_digit: bool) -> &[u32] {
+    /// The numbers of the words that `suspects` takes in, and perhaps of others.
+    pub fn find(&mut self, text: &Text, words: &Words, suspects: Suspects) -> &[u32] {
         let outlines = self.outlines.get(|outlines| outlines.draw(text, words));
         dispatch!(level(), simd => positions(
             simd,
@@ -81,7 +89,12 @@ impl Sketch {
                 let folded = ends | 0x2020;
                 let letter = is_within(folded, b'a', b'z') | is_within(folded >> 8, b'a', b'z');
                 let digit = is_within(ends, b'0', b'9') | is_within(ends >> 8, b'0', b'9');
-                if or_digit { !(letter | digit) } else { !letter }
+                // All white space and symbols outside ASCII start with 0xC2, 0xE1, 0xE2 or 0xE3.
+                let script = is_within(ends >> 24, 0xC3, 0xE0) | is_within(ends >> 24, 0xE4, 0xFF);
+                match suspects {
+                    Suspects::NoLetter => !letter,
+                    Suspects::Symbol => !(letter | digit | script),
+                }
             },
             &mut self.chosen,
         ));

@@ -31,26 +31,29 @@ fn covered(text: &Text, ngram: &[Span]) -> usize {
 
 /// Python's `text.count(phrase)`.
 fn occurrences(text: &Text, phrase: &[u8]) -> usize {
-    // For a short phrase, setting up `memmem` costs as much as the search. It is kept for long ones,
-    // where it alone takes linear time.
-    if phrase.len() > 4 * LOOKAHEAD {
-        return memmem::find_iter(text.bytes(), phrase).count();
-    }
     let last = (phrase.len() - 1).min(LOOKAHEAD);
     let [a, b, c, d] = [0, last / 3, last - last / 3, last].map(|at| (at, phrase[at]));
-    let (mut count, mut searched) = (0, 0);
+    // Setting up `memmem` costs as much as this search. But only `memmem` is always linear, so it
+    // takes over once near misses may have cost several passes over the text.
+    let (mut count, mut searched, mut near_misses) = (0, 0, 0);
+    let patience = 8 * text.bytes().len();
     for_each_position!(
         text,
         |block| block.is(a.1)
             & block.ahead(b.0).is(b.1)
             & block.ahead(c.0).is(c.1)
             & block.ahead(d.0).is(d.1),
-        |start| if start >= searched
-            && text.bytes().get(start..start + phrase.len()) == Some(phrase)
-        {
-            (count, searched) = (count + 1, start + phrase.len());
+        |start| if start >= searched && near_misses * phrase.len() <= patience {
+            if text.bytes().get(start..start + phrase.len()) == Some(phrase) {
+                (count, searched) = (count + 1, start + phrase.len());
+            } else {
+                near_misses += 1;
+            }
         }
     );
+    if near_misses * phrase.len() > patience {
+        return memmem::find_iter(text.bytes(), phrase).count();
+    }
     count
 }
 
@@ -226,6 +229,13 @@ mod tests {
                 prop_assert!(duplicate == 0.0 || !duplicate_is_within(document, words, n, below(duplicate, slack)).unwrap());
             }
         }
+    }
+
+    #[test]
+    fn a_long_phrase_is_counted_among_many_near_misses() {
+        let (run, mut text) = ("a".repeat(40), Text::default());
+        text.load(Source::Utf8(format!("{0}{run}b{0}{run}b", "a".repeat(500)).as_bytes()));
+        assert_eq!(occurrences(&text, format!("{run}b").as_bytes()), 2);
     }
 
     #[test]

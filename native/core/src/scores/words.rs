@@ -3,6 +3,7 @@
 use fearless_simd::{dispatch, prelude::*, u64x8};
 
 use super::{ELLIPSIS_MARKS, Score, Undefined, ratio};
+use crate::index::sketch::Suspects;
 use crate::index::words::{Splitter, WordIndex};
 use crate::index::{Document, Span};
 use crate::simd::level;
@@ -43,21 +44,21 @@ pub fn long_word(document: &mut Document, splitter: &Splitter) -> Score {
     (longest > 0).then_some(longest as f64).ok_or(Undefined::EmptySequence)
 }
 
-/// The words with no ASCII letter (`or_digit`) at either end, and the number of all words.
+/// The words among which the `suspects` are, and the number of all words.
 fn unusual_words<'a>(
     document: &'a mut Document,
     splitter: &Splitter,
-    or_digit: bool,
+    suspects: Suspects,
 ) -> Result<(impl Iterator<Item = &'a [u8]> + use<'a>, usize), Undefined> {
     let (text, WordIndex { words, sketch, .. }) = document.words(splitter)?;
     let spans = words.spans();
-    let unusual = sketch.without_letter_at_ends(text, words, or_digit).iter();
+    let unusual = sketch.find(text, words, suspects).iter();
     Ok((unusual.map(|&word| text.at(spans[word as usize])), spans.len()))
 }
 
 pub fn symbols_to_words(document: &mut Document, splitter: &Splitter) -> Score {
     let (strict, spaced) = (document.strict, matches!(splitter, Splitter::WhiteSpace));
-    let (unusual, count) = unusual_words(document, splitter, true)?;
+    let (unusual, count) = unusual_words(document, splitter, Suspects::Symbol)?;
     let mut symbols = 0;
     for word in unusual {
         // jieba gives white space as words, and NeMo divides by their stripped length.
@@ -80,7 +81,7 @@ fn is_mostly_hashes(word: &[u8]) -> bool {
 }
 
 pub fn words_without_alphabets(document: &mut Document, splitter: &Splitter) -> Score {
-    let (unusual, count) = unusual_words(document, splitter, false)?;
+    let (unusual, count) = unusual_words(document, splitter, Suspects::NoLetter)?;
     let alphabetic = &*ALPHABETIC;
     let without = unusual.filter(|word| !chars(word).any(|point| alphabetic.contains(point)));
     ratio(count - without.count(), count)
