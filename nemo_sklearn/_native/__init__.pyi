@@ -138,7 +138,9 @@ class Plan:
         strict: bool,
         rules: Sequence[tuple[float, float, bool]] = ...,
     ) -> Plan: ...
-    def scores(self, texts: Texts, threads: int | None, surrogates: bool = True) -> NDArray[np.float64]: ...
+    def scores(
+        self, texts: Texts, threads: int | None, surrogates: bool = True
+    ) -> NDArray[np.float64]: ...
     def first_rejecting(self, texts: Texts, threads: int | None) -> NDArray[np.int32]:
         """The first kernel whose rule rejects each row; -1 for a kept row or a null."""
     def score_one(self, text: str, /) -> float:
