@@ -104,7 +104,7 @@ COMMANDS: Final[Mapping[str, Callable[[Namespace, Display], Summary]]] = {
 def _run(
     job: Job, search: Search, arguments: Namespace, display: Display, overwrite: bool
 ) -> Summary:
-    display.list_skipped(search.skipped)
+    display.list_skipped(search.avoided | search.skipped)
     if arguments.ray is not None:
         with _checking():
             import_extra("ray", "ray")

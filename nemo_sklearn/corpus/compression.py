@@ -43,14 +43,18 @@ def codec(name: str) -> Codec:
 
 class Decompressed(io.RawIOBase):
     """An archive's content. At `damage` it ends, where the libraries' own readers would raise and
-    drop what they had decoded in that read."""
+    drop what they had decoded in that read.
+
+    Damage within a member shows only later, often at its checksum. If some of that member has been
+    given out by then, it may have been garbled, and the archive is `Unreadable`.
+    """
 
     def __init__(self, archive: BinaryIO, name: str) -> None:
         self.damage: str | None = None
         self._archive = archive
         self._name = name
         self._member: Any = None
-        self._has_content = False
+        self._has_content = self._is_unchecked = False
 
     def readable(self) -> bool:
         return True
@@ -60,9 +64,17 @@ class Decompressed(io.RawIOBase):
             content = b"" if self.damage else self._decompress(len(buffer))
         except codec(self._name).error as error:
             if not self._has_content:
-                raise Unreadable(f"is not the {self._name} data that its name says") from error
+                raise Unreadable(
+                    f"is not the {self._name} data that its name says, or is damaged ({error})"
+                ) from error
+            if self._is_unchecked:
+                raise Unreadable(
+                    f"is damaged ({error}), and its records may be garbled. Get another copy, "
+                    f"or unpack it with `{self._name} -dc` to use them as they are."
+                ) from error
             self.damage, content = f"is damaged ({error})", b""
         self._has_content |= bool(content)
+        self._is_unchecked = bool(content)
         buffer[: len(content)] = content
         return len(content)
 
@@ -75,7 +87,7 @@ class Decompressed(io.RawIOBase):
                     if not (data := self._archive.read(_READ_BYTES)):
                         return b""
                     data = data.lstrip(b"\0") if self._member else data
-                self._member = codec(self._name).decompressor()
+                self._member, self._is_unchecked = codec(self._name).decompressor(), False
             elif not self._member.needs_input:
                 data = b""
             elif not (data := self._archive.read(_READ_BYTES)):

@@ -1,7 +1,7 @@
 """What an output folder remembers: its job's settings, and a receipt for each input that is done.
 
 An input is done if its receipt has its present stamp and its outputs have the receipt's sizes.
-Only a file that has a receipt is ever deleted.
+Only such an output is ours to delete: one of another size has been changed by someone else.
 """
 
 import hashlib
@@ -49,12 +49,13 @@ class Ledger:
             "outputs": [[target.name, size] for target, size in zip(targets, sizes, strict=True)],
             "tally": tally.to_json(),
         }
-        self.write(f"{STATE}/{_receipt_name(source)}", receipt)
+        # To lose a receipt costs only that input's work, so the disk is not waited for again.
+        self.write(f"{STATE}/{_receipt_name(source)}", receipt, durable=False)
 
-    def write(self, name: str, content: dict[str, Any]) -> None:
+    def write(self, name: str, content: dict[str, Any], durable: bool = True) -> None:
         indent = 2 if name == SUMMARY else None
         text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=indent) + "\n"
-        (self.job.out / name).write(text.encode(), self.scratch(self.job.out))
+        (self.job.out / name).write(text.encode(), self.scratch(self.job.out), durable)
 
 
 @contextmanager
@@ -72,8 +73,9 @@ def opened(
                 if folder not in new:
                     stack.enter_context(locked(folder))
             review = Review(job, sources, overwrite)
-            for folder in new:
-                stack.enter_context(locked(folder))
+            with _made(new):
+                for folder in sorted(new, key=lambda folder: isinstance(folder, Local)):
+                    stack.enter_context(locked(folder))
             if job.out in new and (job.out / STATE / _JOB).entry():  # another run came between
                 review = Review(job, sources, overwrite)
         except OSError as error:
@@ -101,7 +103,7 @@ class Review:
         self._job = job
         self._overwrite = overwrite
         self._inputs = {source.identity for source in sources}
-        self._ours: set[tuple[Location, str]] = set()
+        self._ours: set[Location] = set()
         self._listing = cache(lambda folder, parent: (folder / parent).children())
 
         state = job.out / STATE
@@ -120,26 +122,24 @@ class Review:
         by_receipt = {_receipt_name(source): source for source in sources}
         for name, stored in zip(names, state.read_each(names), strict=True):
             receipt, source = _parse(stored), by_receipt.get(name)
-            intact = self._claim(folders, receipt.get("outputs", ()))
+            intact = self._intact(folders, receipt.get("outputs", ()))
+            self._ours.update(intact)
             if receipt and not is_different and self._holds(receipt, source, intact) and source:
                 self.done[source] = Tally.from_json(receipt["tally"])
                 continue
             self.stale += [file for file in intact if file.identity() not in self._inputs]
-            targets = job.targets(source) if source else ()
-            self.stale += [each.location for each in targets if self._is_ours(each)]
             self.stale.append(state / name)
         for source in sources:
             if source not in self.done:
                 self._check_free(source)
 
-    def _claim(self, folders: Sequence[Location], outputs: Sequence[Any]) -> list[Location]:
-        """Note a receipt's outputs as ours. Gives those that are as they were written."""
-        intact = []
-        for folder, (name, size) in zip(folders, outputs, strict=False):
-            self._ours.add((folder, name))
-            if (entry := self._entry(folder, name)) and entry.size == size:
-                intact.append(folder / name)
-        return intact
+    def _intact(self, folders: Sequence[Location], outputs: Sequence[Any]) -> list[Location]:
+        """Those of a receipt's outputs that are as they were written."""
+        return [
+            folder / name
+            for folder, (name, size) in zip(folders, outputs, strict=False)
+            if (entry := self._entry(folder, name)) and entry.size == size
+        ]
 
     def _holds(
         self, receipt: dict[str, Any], source: Source | None, intact: list[Location]
@@ -159,9 +159,6 @@ class Review:
             return True
         return False
 
-    def _is_ours(self, target: Target) -> bool:
-        return (target.folder, target.name) in self._ours
-
     def _check_free(self, source: Source) -> None:
         for target in self._job.targets(source):
             if (entry := self._entry(target.folder, target.name)) is None:
@@ -169,8 +166,8 @@ class Review:
             if entry.kind != "file" or target.location.identity() in self._inputs:
                 what = "an input" if entry.kind == "file" else f"a {entry.kind}"
                 raise WrongCall(f"{target.location} is {what}. Choose another output folder.")
-            if not self._is_ours(target):
-                self._refuse(f"{target.location} is there already, and this job did not write it")
+            if target.location not in self._ours:
+                self._refuse(f"{target.location} is there already, and is not what this job wrote")
                 self.stale.append(target.location)
 
     def _entry(self, folder: Location, name: str) -> Entry | None:
@@ -205,6 +202,31 @@ def _check_targets(job: Job, sources: Sequence[Source]) -> None:
                     f"{first.location} and {source.location} would both be written to "
                     f"{target.location}. Give a folder above both as the input, or rename one."
                 )
+    for path, source in taken.items():
+        while path := path.rpartition("/")[0]:
+            if path in taken:
+                raise WrongCall(
+                    f"{taken[path].location} would be written where {source.location} needs a "
+                    "folder. Give a folder above both as the input, or rename one."
+                )
+
+
+@contextmanager
+def _made(folders: Sequence[Location]) -> Iterator[None]:
+    """Make the local folders. After an error, those that are still empty go again."""
+
+    def unmake(path: Path) -> None:
+        with suppress(OSError):
+            path.rmdir()
+
+    with ExitStack() as undo:
+        for state in (Path(each.absolute, STATE) for each in folders if isinstance(each, Local)):
+            for path in [*reversed(state.parents), state]:
+                if not path.exists():
+                    path.mkdir(exist_ok=True)
+                    undo.callback(unmake, path)
+        yield
+        undo.pop_all()
 
 
 def _receipt_name(source: Source) -> str:

@@ -24,7 +24,7 @@ _OTHER_FORMS: Final = {
     rb"\x28\xb5\x2f\xfd": "is zstd data. Unpack it, or end its name in .zst.",
     rb"BZh|\xfd7zXZ|PK\x03\x04": "is compressed with neither gzip nor zstd. Unpack it.",
     rb"PAR1": "is Parquet. Give it as a file whose name ends in .parquet.",
-    rb"\s*\[": "is a JSON array, not one record a line. `jq -c '.[]'` converts it.",
+    rb'\s*\[\s*[{"\]]': "is a JSON array, not one record a line. `jq -c '.[]'` converts it.",
     rb"\s*\{\s*\n": "is indented JSON, not one record a line. `jq -c` converts it.",
     rb"[^\n]*\}\r\{": "ends its lines with CR alone. Save it with LF or CRLF.",
 }

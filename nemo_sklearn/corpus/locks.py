@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -15,10 +16,22 @@ from nemo_sklearn.corpus.storage import Local, Location, Remote
 
 LEASE_SECONDS: Final = 120
 
+# One call on each system. To import a library for it would take a tenth of a small run's time.
+if sys.platform == "win32":
+    import msvcrt
+
+    def _take(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+else:
+    import fcntl
+
+    def _take(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
 
 @contextmanager
 def locked(folder: Location) -> Iterator[None]:
-    """Make the folder, and hold it, or raise `WrongCall`."""
+    """Hold the folder, or raise `WrongCall`."""
     lock = folder / STATE / ".lock"
     if isinstance(lock, Local):
         with _file_lock(Path(lock.absolute), folder):
@@ -36,14 +49,11 @@ def locked(folder: Location) -> Iterator[None]:
 @contextmanager
 def _file_lock(path: Path, folder: Location) -> Iterator[None]:
     """The system lets go of this when the process ends, in whatever way."""
-    from filelock import FileLock, Timeout
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(path, blocking=False).acquire()
-    except Timeout:
-        raise WrongCall(f"{folder} is in use by another run. Wait for it to end.") from None
-    with held:
+    with path.open("ab") as file:
+        try:
+            _take(file.fileno())
+        except (BlockingIOError, PermissionError):
+            raise WrongCall(f"{folder} is in use by another run. Wait for it to end.") from None
         yield
 
 

@@ -3,8 +3,11 @@
 import base64
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO, Final
 
@@ -48,7 +51,7 @@ def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
     if not file.seekable():
         raise Unreadable("is a pipe, and Parquet can be read only from a file")
     try:
-        reader = pq.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
+        reader = _exact_reader(file)
         schema, footer = reader.schema_arrow, reader.metadata
     except pa.ArrowException as error:
         raise Unreadable(f"is not Parquet, or is cut short: {describe(error)}") from error
@@ -71,6 +74,54 @@ def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
             raise
         cause = describe(error).splitlines()[0]
         raise Damaged(f"is damaged ({cause}); the first {done:,} rows were read") from error
+
+
+def _exact_reader(file: BinaryIO) -> Any:
+    """Spark and Hive store times as INT96, which is more than Arrow's 64 bits hold. In nanoseconds,
+    a date such as 9999-12-31 wraps round without a word, so such a file is read in microseconds."""
+    open_reader = partial(
+        pq.ParquetFile,
+        file,
+        buffer_size=CHUNK_BYTES,
+        pre_buffer=False,
+        page_checksum_verification=True,
+    )
+    fine = open_reader()
+    leaves = map(fine.schema.column, range(fine.metadata.num_columns))
+    if not (paths := [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]):
+        return fine
+    coarse = open_reader(metadata=fine.metadata, coerce_int96_timestamp_unit="us")
+    is_far = has_nanoseconds = False
+    with suppress(pa.ArrowException, OSError):  # reading the rows meets this again, and tells
+        for nano, micro in zip(_times(fine, paths), _times(coarse, paths), strict=True):
+            is_far |= bool((np.abs(micro) >= 2**63 // 1000).any())
+            has_nanoseconds |= bool((nano != micro * 1000).any())  # both wrap alike
+    if is_far and has_nanoseconds:
+        raise Unreadable(
+            "has INT96 times with nanoseconds and others outside the years 1678 to 2261, "
+            "which Arrow cannot hold together. Write them in microseconds."
+        )
+    return coarse if is_far else fine
+
+
+def _times(reader: Any, paths: Sequence[str]) -> Iterator[NDArray[np.int64]]:
+    for number in range(reader.num_row_groups):
+        for batch in reader.iter_batches(_MAX_CHUNK_ROWS, [number], paths, use_threads=False):
+            for leaf in filter(
+                lambda leaf: pa.types.is_timestamp(leaf.type), _leaves(batch.columns)
+            ):
+                yield np.from_dlpack(leaf.drop_null().view(pa.int64()))
+
+
+def _leaves(columns: Iterable[Any]) -> Iterator[Any]:
+    """The arrays of plain values within some arrays, at any depth."""
+    for column in columns:
+        if pa.types.is_struct(column.type):
+            yield from _leaves(column.flatten())
+        elif pa.types.is_nested(column.type):
+            yield from _leaves([column.values])
+        else:
+            yield column
 
 
 def _writer_options(footer: Any) -> dict[str, Any]:
@@ -285,11 +336,29 @@ class JsonlToParquet:
     def _tables(self, schema: Any) -> Iterator[Any]:
         self._spool.seek(0)
         for size in self._sizes:
-            yield pj.read_json(
-                pa.BufferReader(self._spool.read(size)),
+            lines = self._spool.read(size)
+            table = pj.read_json(
+                pa.BufferReader(lines),
                 pj.ReadOptions(use_threads=False, block_size=size + 1),
                 pj.ParseOptions(explicit_schema=schema),
             )
+            if schema is not None:
+                _refuse_rounding(lines, table)
+            yield table
+
+
+def _refuse_rounding(lines: bytes, table: Any) -> None:
+    """Arrow makes a float of an integer beyond int64, or among floats, even if digits are lost."""
+    leaves = _leaves(chunk for column in table.columns for chunk in column.chunks)
+    floats = (np.from_dlpack(leaf.drop_null()) for leaf in leaves if leaf.type == pa.float64())
+    large = {number for each in floats for number in each[np.abs(each) >= 2**53].tolist()}
+
+    def check(digits: str) -> None:
+        if float(digits) in large and Decimal(digits) != Decimal.from_float(float(digits)):
+            raise Unreadable(f"has the integer {digits:.40}, which would be rounded. Write JSONL.")
+
+    for line in lines.split(b"\n")[:-1] if large else ():
+        json.loads(line, parse_int=check)
 
 
 def _without_dates(field: Any) -> Any:

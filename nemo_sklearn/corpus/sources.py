@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, Final
 
 from nemo_sklearn.corpus.failures import WrongCall, describe
 from nemo_sklearn.corpus.forms import Form, Format
-from nemo_sklearn.corpus.storage import STDIN, Entry, Location
+from nemo_sklearn.corpus.storage import STDIN, Entry, Local, Location
 from nemo_sklearn.errors import import_extra
 
 SUMMARY: Final = "_summary.json"
@@ -31,8 +31,9 @@ class Source:
 class Search:
     """The `sources` among some inputs, and the files that are `skipped`, each with the reason.
 
-    Nothing is read from the `outputs` folders. With `format`, or `extensions`, a folder gives only
-    such files.
+    Nothing is read from the `outputs` folders. Those that the search came upon are in `avoided`,
+    apart from `skipped`, as a job's first run may not meet them. With `format`, or `extensions`, a
+    folder gives only such files.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Search:
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.skipped: dict[str, str] = {}
+        self.avoided: dict[str, str] = {}
         self._found: dict[tuple[str, str], Source] = {}
         self._outputs = {output.identity() + "/": output for output in outputs}
         self._format = format
@@ -58,7 +60,7 @@ class Search:
         if any(source.form.format == "parquet" for source in self.sources):
             import_extra("pyarrow", "arrow")
         if not self.sources:
-            reasons = [f"\n  {path}: {why}" for path, why in self.skipped.items()]
+            reasons = [f"\n  {path}: {why}" for path, why in (self.avoided | self.skipped).items()]
             raise WrongCall(f"nothing to read in {', '.join(inputs)}{''.join(reasons[:20])}")
 
     def _add_input(self, text: str) -> None:
@@ -103,7 +105,11 @@ class Search:
     def _add_found(
         self, location: Location, name: str, entry: Entry, above: tuple[str, ...]
     ) -> None:
-        if self._outputs and self._output_holding(location.identity()):
+        if self._outputs and (output := self._output_holding(location.identity())):
+            if isinstance(location, Local) and Path(location.absolute).is_symlink():
+                self.avoided[str(location)] = f"it links to the output folder {output}"
+            else:
+                self.avoided[str(output)] = "it is an output folder"
             return
         if self._is_hidden(location, name):
             return

@@ -95,9 +95,9 @@ class Location(ABC):
             with (self / name).open() as file:
                 yield file.read()
 
-    def write(self, data: bytes, scratch: "Location") -> None:
-        """Write a small file, whole or not at all. A power cut may spoil it."""
-        draft = self.draft(scratch, durable=False)
+    def write(self, data: bytes, scratch: "Location", durable: bool = True) -> None:
+        """Write a small file, whole or not at all."""
+        draft = self.draft(scratch, durable)
         try:
             draft.write(data)
             draft.close()

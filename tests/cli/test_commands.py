@@ -275,6 +275,16 @@ def test_records_that_fit_no_one_schema_are_named(command):
     assert (ended.status, "does not fit one Parquet schema" in ended.err) == (1, True)
 
 
+@pytest.mark.parametrize("ids", [[2**64 - 1], [0.5, 2**60 + 1], [{"all": [0.5, -(10**17) - 1]}]])
+def test_an_integer_is_never_rounded_on_its_way_to_parquet(command, ids):
+    put("in/rounded.jsonl", jsonl(*({"id": id} for id in ids)))
+    put("in/exact.jsonl", jsonl({"id": 2**60 + 1, "size": 1e30}, {"id": None, "size": 2**63}))
+    save(writer="Parquet")
+    ended = command("run p.yaml")
+    assert (ended.status, "rounded.jsonl: has the integer" in ended.err) == (1, True)
+    assert set(tree("out")) == {"exact.parquet", "pages.parquet", "_summary.json"}
+
+
 def test_a_reader_takes_only_its_own_format_and_lists_the_rest(command):
     pq.write_table(pa.Table.from_pylist(PAGES), "in/more.parquet")
     save()

@@ -193,6 +193,20 @@ def test_damage_after_a_member_loses_nothing_before_it(command, suffix, end, cau
     assert DECOMPRESS[suffix](tree("out")[f"a.jsonl{suffix}"]) == FRAGILE[0]
 
 
+@pytest.mark.parametrize("count", [3, 3000])
+def test_a_record_that_fails_its_archives_checksum_is_not_written(command, count):
+    stored = gzip.compress(jsonl(*numbered(count)), compresslevel=0)
+    put("a.jsonl.gz", stored.replace(b'"id": 1,', b'"id": 7,'))
+    ended = command("filter a.jsonl.gz -o out")
+    assert (ended.status, "is damaged" in ended.err) == (1, True)
+    assert set(tree("out")) == {"_summary.json"}
+
+
+def test_log_lines_around_the_records_do_not_pass_for_an_array(command):
+    put("a.jsonl", b"[INFO] start\n" + jsonl({"text": GOOD}) + b"[INFO] end\n")
+    assert (command("filter a.jsonl -o out").status, counts()) == (1, (3, 1, 0, 2))
+
+
 def test_plain_text_named_as_an_archive_is_told_so(command):
     put("a.jsonl.gz", FRAGILE[0])
     assert "a.jsonl.gz: is not the gzip data that" in command("filter a.jsonl.gz -o out").err

@@ -18,7 +18,6 @@ JOB = "filter in -o out --rejects rejects"
 KILLED = """
 import itertools, os, shutil, signal, sys
 from nemo_sklearn.cli import main
-import filelock
 
 for n in itertools.count():
     shutil.copytree("start", "work")
@@ -122,7 +121,7 @@ def test_new_and_changed_inputs_and_lost_outputs_are_done(command):
     put("in/a.jsonl", jsonl(*numbered(6)).replace(b'"id": 1', b'"id": 7'))
     os.utime("in/a.jsonl", ns=(times.st_atime_ns, times.st_mtime_ns))
     put("in/c.jsonl", jsonl(*numbered(3)))
-    put("rejects/deep/b.jsonl", b"")
+    Path("rejects/deep/b.jsonl").unlink()
     assert "in/a.jsonl has changed" in command(JOB).err
     command("filter in -o fresh/out --rejects fresh/rejects")
     assert results() == results("fresh")
@@ -171,6 +170,17 @@ def test_someone_elses_file_is_replaced_only_with_overwrite(command, name):
     assert list(tree(Path(name).parent, hidden=True).values()) == [b"mine"]
     assert command(f"{JOB} --overwrite").status == 1
     assert Path(name).read_bytes() != b"mine"
+
+
+def test_an_output_that_someone_has_edited_is_replaced_only_with_overwrite(command):
+    command(JOB)
+    before = results()
+    put("out/a.jsonl", b"edited\n")
+    ended = command(JOB)
+    assert (ended.status, "out/a.jsonl is there already" in ended.err) == (2, True)
+    assert Path("out/a.jsonl").read_bytes() == b"edited\n"
+    assert "1 of 2 files are done already" in command(f"{JOB} --overwrite").err
+    assert results() == before
 
 
 def test_a_job_that_wrote_nothing_does_not_stand_in_the_way(command):

@@ -102,3 +102,40 @@ def test_a_cut_file_is_named_and_a_damaged_one_gives_up_the_rows_before(command)
     assert cut.startswith("is not Parquet, or is cut short")
     assert damaged.endswith("the first 30 rows were read")
     assert counts() == (30, 20, 10, 0)
+
+
+def write_as_spark_does(**columns):
+    table = pa.table({"text": [GOOD, GOOD], **columns})
+    pq.write_table(table, "a.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+
+
+FAR = [datetime.datetime(9999, 12, 31, 23, 59, 59, 999999), datetime.datetime(1, 1, 1)]
+FINE = pa.array([1, None], pa.timestamp("ns"))
+
+
+@pytest.mark.parametrize(
+    ("times", "unit"), [(FAR, "us"), ([None, [{"until": FAR[0]}, None]], "us"), (FINE, "ns")]
+)
+def test_int96_times_keep_their_range_and_their_precision(command, times, unit):
+    write_as_spark_does(times=times)
+    assert command("filter a.parquet -o out").status == 0
+    written = pq.read_table("out/a.parquet", coerce_int96_timestamp_unit=unit)
+    assert written["times"].combine_chunks().equals(pa.array(times))
+
+
+def test_int96_times_that_no_unit_holds_are_refused(command):
+    write_as_spark_does(far=FAR, fine=FINE)
+    ended = command("filter a.parquet -o out")
+    assert (ended.status, "INT96" in ended.err, set(tree("out"))) == (1, True, {"_summary.json"})
+
+
+def test_a_page_that_fails_its_checksum_is_not_written(command):
+    pq.write_table(
+        pa.table({"text": [GOOD], "id": ["first"]}),
+        "a.parquet",
+        compression="none",
+        write_page_checksum=True,
+    )
+    Path("a.parquet").write_bytes(Path("a.parquet").read_bytes().replace(b"first", b"other"))
+    ended = command("filter a.parquet -o out")
+    assert (ended.status, "is damaged" in ended.err, counts()) == (1, True, (0, 0, 0, 0))

@@ -55,6 +55,15 @@ def test_output_folders_within_the_input_are_not_read(command):
         assert summary("in/out")["files"] == 1
 
 
+def test_files_that_lie_in_an_output_folder_are_not_passed_over_in_silence(command):
+    put("in/a.jsonl", PAGE)
+    put("in/2024/b.jsonl", PAGE)
+    Path("in/c.jsonl").symlink_to("2024/b.jsonl")
+    told = command("filter in -o in/2024").err
+    assert "in/2024: not read, as it is an output folder" in told
+    assert "in/c.jsonl: not read, as it links to the output folder in/2024" in told
+
+
 def test_one_jobs_output_is_anothers_input(command):
     put("a.jsonl", PAGE)
     command("filter a.jsonl -o first")
@@ -75,13 +84,17 @@ def test_one_jobs_output_is_anothers_input(command):
         ("in -o notes --overwrite", "notes/x/a.jsonl is an input"),
         ("in -o out --rejects out/", "the rejects need a folder other"),
         ("in -o notes/README.md", "is not a folder"),
+        ("in/*.jsonl -o in", "in: it is an output folder"),
+        ("in/a.jsonl parts -o out", "where parts/a.jsonl/0.jsonl needs a folder"),
+        ("in -o new/out --rejects dangling/rejects", "dangling"),
         ("in -o -", "not to standard output"),
         ("in -o nowhere://out", "nowhere"),
     ],
 )
 def test_a_wrong_path_is_refused_and_nothing_is_written(command, arguments, cause):
-    for name in ("in/a.jsonl", "in/x/a.jsonl", "notes/README.md"):
+    for name in ("in/a.jsonl", "in/x/a.jsonl", "notes/README.md", "parts/a.jsonl/0.jsonl"):
         put(name, PAGE)
+    Path("dangling").symlink_to("nowhere")
     Path("link").symlink_to("in")
     if "-o notes " in arguments:
         Path("notes/x").symlink_to("../in/x")
