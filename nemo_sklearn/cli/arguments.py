@@ -1,8 +1,9 @@
 """The command line's grammar."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from nemo_sklearn import NEMO_CURATOR_VERSION, __version__
 from nemo_sklearn.presets import PRESETS
@@ -17,10 +18,13 @@ _PURPOSES = {
     "report": "show what a cascade would do to a corpus, as one HTML page",
     "run": "run a NeMo pipeline file, with NeMo's own overrides",
 }
+_USAGES = {"report": "INPUT... -o FILE.html", "run": "FILE.yaml KEY=VALUE..."}
 
 
 def parse(argv: Sequence[str]) -> Namespace:
     """The arguments. A wrong call ends the process with status 2."""
+    if argv and argv[0] in _PURPOSES:  # inputs and overrides may stand among the options
+        return _command(argv[0], ArgumentParser).parse_intermixed_args(argv[1:])
     parser = ArgumentParser(
         prog="nemo-sklearn",
         description="NeMo Curator's text filters and modifiers, over JSONL and Parquet files.",
@@ -30,15 +34,24 @@ def parse(argv: Sequence[str]) -> Namespace:
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, purpose in _PURPOSES.items():
-        description = f"{purpose[0].upper()}{purpose[1:]}."
-        command = commands.add_parser(
-            name, help=purpose, description=description, epilog=_STATUS, allow_abbrev=False
-        )
-        command.set_defaults(command=name)
-        _add_arguments(command, name)
-    if argv and argv[0] in _PURPOSES:  # inputs and overrides may stand among the options
-        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+        _command(name, partial(commands.add_parser, name, help=purpose))
     return parser.parse_args(argv)
+
+
+def _command(name: str, make: Callable[..., ArgumentParser]) -> ArgumentParser:
+    purpose = _PURPOSES[name]
+    # Left to argparse, the usage and the width would be worked out on every run, which is slow.
+    command = make(
+        prog=f"nemo-sklearn {name}",
+        usage=f"%(prog)s {_USAGES.get(name, 'INPUT... -o OUT')} [options]",
+        description=f"{purpose[0].upper()}{purpose[1:]}.",
+        epilog=_STATUS,
+        formatter_class=partial(HelpFormatter, width=80),
+        allow_abbrev=False,
+    )
+    command.set_defaults(command=name)
+    _add_arguments(command, name)
+    return command
 
 
 def _add_arguments(command: ArgumentParser, name: str) -> None:

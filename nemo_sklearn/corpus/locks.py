@@ -1,5 +1,6 @@
 """One run at a time in a folder. A run that was killed leaves nothing to clear by hand."""
 
+import errno
 import hashlib
 import json
 import sys
@@ -34,9 +35,11 @@ def locked(folder: Location) -> Iterator[None]:
     """Hold the folder, or raise `WrongCall`."""
     lock = folder / STATE / ".lock"
     if isinstance(lock, Local):
-        with _file_lock(Path(lock.absolute), folder):
-            yield
-        return
+        with _file_lock(Path(lock.absolute), folder) as is_held:
+            if is_held:
+                yield
+                return
+        lock = Location.parse(f"local://{lock.absolute}-lease")
     from tempfile import gettempdir
 
     assert isinstance(lock, Remote)
@@ -47,19 +50,28 @@ def locked(folder: Location) -> Iterator[None]:
 
 
 @contextmanager
-def _file_lock(path: Path, folder: Location) -> Iterator[None]:
-    """The system lets go of this when the process ends, in whatever way."""
+def _file_lock(path: Path, folder: Location) -> Iterator[bool]:
+    """The system lets go of this when the process ends, in whatever way.
+
+    Gives false where there are no locks, as on some NFS and Lustre mounts.
+    """
     with path.open("ab") as file:
         try:
             _take(file.fileno())
         except (BlockingIOError, PermissionError):
             raise WrongCall(f"{folder} is in use by another run. Wait for it to end.") from None
-        yield
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise
+        else:
+            yield True
+            return
+    yield False
 
 
 @contextmanager
 def _lease(lock: Remote, file_lock: Path, folder: Location) -> Iterator[None]:
-    """An object store has no locks, so other machines are kept out by a lease that is renewed."""
+    """Where there are no locks, other machines are kept out by a lease that is renewed."""
     from socket import gethostname
 
     holder = [gethostname(), str(file_lock)]

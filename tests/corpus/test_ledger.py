@@ -1,11 +1,13 @@
 """Runs that break, and runs into a folder that has been used."""
 
+import errno
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -104,6 +106,18 @@ def test_a_folder_in_use_is_refused_and_ctrl_c_frees_it(command):
             first.wait()
         assert (first.returncode, tree("out")) == (130, {})
     assert command("filter in/a.jsonl -o out").status == 0
+
+
+def test_a_file_system_without_locks_is_held_by_a_lease(command, monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    assert [command("filter in/a.jsonl -o out").status for _ in range(2)] == [0, 0]
+    lease = {"format_version": 1, "holder": ["node-2", "lock"], "until": time.time() + 60}
+    put("out/.nemo-sklearn/.lock-lease", json.dumps(lease).encode())
+    ended = command("filter in/a.jsonl -o out")
+    assert (ended.status, "in use by a run on node-2" in ended.err) == (2, True)
 
 
 def test_the_same_job_again_does_nothing_and_says_the_same(command):
