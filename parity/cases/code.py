@@ -67,10 +67,12 @@ def _extensions(folder: Path) -> list[Params]:
     return [{"lang": lang, "extension": ext, "metadata_file": str(file)} for lang, ext in pairs]
 
 
-def _line_lengths(_: Random) -> list[str]:
-    """Lines whose mean and greatest length stand on each side of a limit."""
-    lengths = ((99,), (100,), (101,), (100, 100), (100, 101), (99, 101), (1000, *[1] * 20))
-    return ["\n".join("a" * n for n in each) for each in (*lengths, (1001, *[1] * 20))]
+def _at_the_limits(_: Random) -> list[str]:
+    """Line lengths and shares on each side of a limit, or exactly at it for many divisors."""
+    lengths = [(99,), (101,), (100, 101), (99, 101), *((n, *[1] * 20) for n in (1000, 1001))]
+    lengths += [(100,) * lines for lines in range(1, 120)]
+    texts = ["\n".join("a" * n for n in each) for each in lengths]
+    return [*texts, *("a+" * n for n in range(1, 120)), "a\n" * 500_000 + "a" * 1001]
 
 
 CASES = [
@@ -134,6 +136,6 @@ CASES = [
         ("é", "Ⅷ", "\u0345", "a" * 100),
         [IN_A_ROW],
         _extensions,
-        documents=_line_lengths,
+        documents=_at_the_limits,
     ),
 ]

@@ -48,7 +48,7 @@ def _tokenizers(folder: Path) -> list[Params]:
 
 def _histograms(folder: Path) -> list[Params]:
     cache = {"cache_dir": models.histograms(folder)}
-    others = ({"lang": "zh"}, {"lang": "absent"}, {"threshold_char": "b"}, {"threshold": 0.5})
+    others = ({"lang": "zh"}, {"lang": "absent"}, {"threshold_char": "b"}, {"threshold": 0.6})
     return [cache, *(cache | other for other in others)]
 
 
@@ -89,9 +89,11 @@ CASES = [
         "histogram",
         "HistogramFilter",
         ("a", "z", " ", "é"),
-        ("]", "b", "茶", "🍵", "aaaaz"),
+        ("]", "b", "茶", "🍵", "aaazz"),
         [IN_A_ROW, IN_A_WORD],
         _histograms,
         {"threshold": st.sampled_from((0, 0.25, 1 / 3, 0.5, 0.75, 1))},
+        # Shares exactly at the default threshold, and one that only a document's end brings down.
+        documents=lambda _: [*("aaaaz" * n for n in range(1, 120)), "a" * 10**6 + "z" * 10**6],
     ),
 ]
