@@ -14,6 +14,7 @@ const CHUNK_BYTES: usize = 16 << 10;
 const CHUNKS_A_THREAD: usize = 4;
 /// What a document costs apart from its text, in bytes of text.
 const ROW_BYTES: usize = 32;
+const LAST_CHUNK: Duration = Duration::from_micros(200);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Why a batch ended early.
@@ -67,41 +68,45 @@ where
         let queue = Mutex::new(chunks.into_iter());
         // Rows from here on are no longer needed.
         let limit = AtomicUsize::new(usize::MAX);
+        let failure = Mutex::new(None);
         let work = |between_chunks: &mut dyn FnMut()| {
             let mut scratch = scratch();
-            let mut failure = None;
             let next = || queue.lock().expect("`next` does not panic").next();
             while let Some((first, _, cells)) = next() {
                 for (row, cells) in (first..limit.load(Relaxed)).zip(cells.chunks_mut(width)) {
                     if let Err(error) = job(&mut scratch, row, cells) {
-                        limit.fetch_min(row, Relaxed);
-                        failure = Some((row, error));
+                        let mut failure = failure.lock().expect("no holder panics");
+                        if row < limit.fetch_min(row, Relaxed) {
+                            *failure = Some((row, error));
+                        }
                         break;
                     }
                 }
                 between_chunks();
             }
-            failure
         };
 
         let mut interruption = None;
         let mut polled = Instant::now();
-        let failure = std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             // If the system refuses a thread, the others take its share.
             let spawn =
                 |_| std::thread::Builder::new().spawn_scoped(scope, || work(&mut || ())).ok();
             let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let own = work(&mut || {
+            work(&mut || {
                 if interruption.is_none() && polled.elapsed() > POLL_INTERVAL {
                     interruption = (self.poll)().inspect_err(|_| limit.store(0, Relaxed)).err();
                     polled = Instant::now();
                 }
             });
-            let joined = others.into_iter().map(|thread| thread.join());
-            let theirs =
-                joined.flat_map(|end| end.unwrap_or_else(|p| std::panic::resume_unwind(p)));
-            theirs.chain(own).min_by_key(|(row, _)| *row)
+            // The others are on their last chunks, which take less time than waking from a sleep.
+            let finished = Instant::now();
+            while others.iter().any(|other| !other.is_finished()) && finished.elapsed() < LAST_CHUNK
+            {
+                std::thread::yield_now();
+            }
         });
+        let failure = failure.into_inner().expect("no holder panics");
         match (interruption, failure) {
             (Some(cause), _) => Err(Stop::Interrupted(cause)),
             (None, Some((row, error))) => Err(Stop::Row(row, error)),

@@ -40,10 +40,18 @@ impl SetOrder {
         if !(1..=words.count()).contains(&n) {
             return Ok(Vec::new());
         }
-        Ok(self
-            .0
-            .arrange(text, words, ngrams.count(text, words, n), u32::MAX)
-            .map_err(raised)?
-            .to_vec())
+        let counted = ngrams.count(text, words, n);
+        let last = (words.count() - n) as u32;
+        let again: Vec<u32> = counted
+            .repeats
+            .iter()
+            .filter(|repeat| repeat.rank > 1)
+            .map(|repeat| repeat.at)
+            .collect();
+        let mut starts: Vec<u32> =
+            (0..=last).filter(|start| again.binary_search(start).is_err()).collect();
+        let places = self.0.places(text, words, counted, last).map_err(raised)?;
+        starts.sort_by_key(|&start| places[start as usize]);
+        Ok(starts)
     }
 }

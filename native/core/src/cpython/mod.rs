@@ -38,6 +38,7 @@ pub struct NgramSet {
     ngram_hashes: Buffer<u64>,
     ranks: Buffer<u32>,
     starts: Buffer<u32>,
+    places: Buffer<u32>,
     table: Table,
 }
 
@@ -48,22 +49,24 @@ impl NgramSet {
 }
 
 impl SetOrder {
-    /// The distinct n-grams in the set's order, each named by the word at which it first starts.
-    /// Those that first start after `last_needed` may be left out.
-    pub fn arrange<'a>(
+    /// For each word at which an n-gram first starts, up to `last_needed`: a number that grows with
+    /// that n-gram's place in the set. The other entries mean nothing.
+    pub fn places<'a>(
         &self,
         text: &Text,
         words: &Words,
         Counted { n, keys, repeats, set }: Counted<'a>,
         last_needed: u32,
     ) -> Result<&'a [u32], Undefined> {
+        let places = set.places.stale(keys.len() + 1 - n);
         let key = match self {
             Self::Simulated(key) => key,
             Self::Real(order) => {
                 let words: Vec<_> = words.spans().iter().map(|&span| text.at(span)).collect();
-                let starts = order(&words, n)?;
-                set.starts.stale(starts.len()).copy_from_slice(&starts);
-                return Ok(&set.starts);
+                for (place, start) in (0..).zip(order(&words, n)?) {
+                    places[start as usize] = place;
+                }
+                return Ok(places);
             }
         };
         if !std::mem::replace(&mut set.hashed, true) {
@@ -76,9 +79,10 @@ impl SetOrder {
         }
         dispatch!(level(), simd => {
             positions(simd, &set.ranks, #[inline(always)] |rank| rank.simd_le(1), &mut set.starts);
+            // Repeats come out of the list, so no start moves to a later position in it.
+            let needed = set.starts.len().min(last_needed as usize + 1);
+            set.table.fill(simd, &mut set.starts, &set.ngram_hashes, needed, places);
         });
-        let needed = set.starts.partition_point(|&start| start <= last_needed);
-        let arranged = set.table.arrange(&mut set.starts, &set.ngram_hashes, needed);
-        Ok(&set.starts[..arranged])
+        Ok(places)
     }
 }

@@ -1,10 +1,10 @@
 //! Where a set puts its items: Objects/setobject.c.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
 
 use crate::buffer::Buffer;
 use crate::lanes::list;
-use crate::simd::level;
 
 const MIN_SIZE: usize = 8;
 /// How many slots after the first a probe tries before it jumps.
@@ -20,51 +20,66 @@ pub struct Table {
 }
 
 impl Table {
-    /// Put distinct `items` in the order of a set to which they were added one by one. Each is an
-    /// index into `hashes`. Gives how many it has arranged, which include the first `needed`.
-    pub fn arrange(&mut self, items: &mut [u32], hashes: &[u64], needed: usize) -> usize {
+    /// Find where a set puts distinct `items` that are added one by one. Each is an index into
+    /// `hashes` and into `places`, which gets the slots of at least the first `needed`. The items
+    /// are left in no useful order.
+    #[simd]
+    pub fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        items: &mut [u32],
+        hashes: &[u64],
+        needed: usize,
+        places: &mut [u32],
+    ) {
         let (mut size, mut moved) = (MIN_SIZE, 0);
         loop {
             // A set grows as soon as it is three fifths full, and its items move to the new table
             // in the old one's order. In the last table, an item has no effect on earlier ones.
             let full = ((size - 1) * 3).div_ceil(5);
+            let taken = self.taken.zeroed(size.div_ceil(64));
             if items.len() < full {
-                let count = needed.max(moved);
-                dispatch!(level(), simd => self.place(simd, size, &mut items[..count], hashes));
-                return count;
+                let (items, places) = (&items[..needed.max(moved)], &mut places[..hashes.len()]);
+                return insert(taken, size - 1, items, hashes, |item, slot| {
+                    places[item] = slot as u32
+                });
             }
-            dispatch!(level(), simd => self.place(simd, size, &mut items[..full], hashes));
+            let slots = self.slots.stale(size);
+            insert(taken, size - 1, &items[..full], hashes, |item, slot| slots[slot] = item as u32);
+            let (order, mut found) = (self.order.stale_with_slack(full), 0);
+            for (word, &bits) in taken.iter().enumerate() {
+                found += list(simd, word * 64, bits, &mut order[found..]);
+            }
+            for (item, &slot) in items[..full].iter_mut().zip(order.iter()) {
+                *item = slots[slot as usize];
+            }
             moved = full;
             size = (full * if full > 50_000 { 2 } else { 4 } + 1).next_power_of_two();
         }
     }
+}
 
-    /// Put `items` in the order of a table of `size` slots.
-    #[inline(always)]
-    fn place<S: Simd>(&mut self, simd: S, size: usize, items: &mut [u32], hashes: &[u64]) {
-        let mask = size - 1;
-        let taken = &mut self.taken.zeroed(mask / 64 + 1)[..=mask / 64];
-        let slots = &mut self.slots.stale(size)[..=mask];
-        for &item in items.iter() {
-            let hash = hashes[item as usize];
-            let home = hash as usize & mask;
-            // Nearly always, the first probe ends in the word of bits where it starts.
-            let word = &mut taken[(hash as usize / 64) & (mask / 64)];
-            let steps = (!*word >> (home % 64)).trailing_zeros() as usize;
-            let slot = if steps <= reach(home, mask) {
-                *word |= 1 << ((home + steps) % 64);
-                home + steps
-            } else {
-                probe(taken, mask, hash)
-            };
-            slots[slot & mask] = item;
-        }
-        let (order, mut found) = (self.order.stale_with_slack(items.len()), 0);
-        for (word, &bits) in taken.iter().enumerate() {
-            found += list(simd, word * 64, bits, &mut order[found..]);
-        }
-        for (item, &slot) in items.iter_mut().zip(order.iter()) {
-            *item = slots[slot as usize & mask];
+/// Tell `note` the slot that each item takes.
+#[inline(always)]
+fn insert(
+    taken: &mut [u64],
+    mask: usize,
+    items: &[u32],
+    hashes: &[u64],
+    mut note: impl FnMut(usize, usize),
+) {
+    for &item in items {
+        let hash = hashes[item as usize];
+        let home = hash as usize & mask;
+        // Nearly always, the first probe ends in the word of bits where it starts.
+        let word = &mut taken[home / 64];
+        let free = !*word & u64::MAX << (home % 64);
+        let slot = home & !63 | free.trailing_zeros() as usize;
+        if free != 0 && slot - home <= reach(home, mask) {
+            *word |= free & free.wrapping_neg();
+            note(item as usize, slot);
+        } else {
+            note(item as usize, probe(taken, mask, hash));
         }
     }
 }

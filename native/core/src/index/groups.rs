@@ -42,7 +42,10 @@ impl Grouper {
         out: &mut Buffer<Repeat>,
     ) {
         let count = hashes.len();
-        let bits = (count.max(1) * 4).next_power_of_two().ilog2().min(28);
+        if count < 2 {
+            return out.truncate(0);
+        }
+        let bits = (count * 4).next_power_of_two().ilog2().min(28);
         let buckets = self.buckets.zeroed(1 << bits);
         for ((item, &hash), earlier) in (1..).zip(hashes).zip(self.earlier.stale(count)) {
             *earlier = std::mem::replace(&mut buckets[(hash >> (32 - bits)) as usize], item);

@@ -1,8 +1,10 @@
 //! The word n-grams that repeat, exactly.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u8x16, u32x16, u64x2, u64x8};
+use fearless_simd_macros::simd;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Span;
@@ -17,25 +19,28 @@ use crate::simd::level;
 /// A word in 16 bytes, equal only for equal words of one document.
 ///
 /// A short word is its bytes, then zeros, then its length: just the blocks that SipHash reads.
-#[derive(Clone, Copy, PartialEq, bytemuck::Zeroable)]
+#[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Key(pub [u64; 2]);
 
 impl Key {
     /// The key of a word, or `None` for a long one.
     #[inline(always)]
-    fn short(padded: &[u8], [start, end]: Span) -> Option<Self> {
-        const MASKS: [u128; 16] = {
-            let (mut masks, mut length) = ([0; 16], 0);
+    fn short<S: Simd>(simd: S, padded: &[u8], [start, end]: Span) -> Option<Self> {
+        /// For each length: a mask of that many bytes, and the length in the last byte.
+        const SHAPES: [[[u8; 16]; 2]; 16] = {
+            let (mut shapes, mut length) = ([[[0; 16]; 2]; 16], 0);
             while length < 16 {
-                masks[length] = (1 << (8 * length)) - 1;
+                shapes[length][0] = ((1_u128 << (8 * length)) - 1).to_le_bytes();
+                shapes[length][1][15] = length as u8;
                 length += 1;
             }
-            masks
+            shapes
         };
-        let (start, length) = (start as usize, end - start);
-        let bytes = padded.get(start..start + 16)?.first_chunk()?;
-        let word = u128::from_le_bytes(*bytes) & MASKS.get(length as usize)?;
-        Some(Self([word as u64, (word >> 64) as u64 | u64::from(length) << 56]))
+        let [mask, length] = SHAPES.get((end - start) as usize)?;
+        let bytes = u8x16::from_slice(simd, &padded[start as usize..start as usize + 16]);
+        let key = bytes & u8x16::load_array_ref(simd, mask) | u8x16::load_array_ref(simd, length);
+        Some(bytemuck::cast(key.to_array()))
     }
 
     /// The key of a long word that first stands as word number `first`.
@@ -60,17 +65,43 @@ struct Keys {
 }
 
 impl Keys {
-    fn build(&mut self, text: &Text, spans: &[Span]) {
+    #[simd]
+    fn build<S: Simd>(&mut self, simd: S, text: &Text, spans: &[Span]) {
         self.long_words.clear();
-        let (keys, hashes) = (self.keys.stale(spans.len()), self.hashes.stale(spans.len()));
-        let padded = text.padded();
-        let seeds = [self.hasher.hash_one(0), self.hasher.hash_one(1)];
-        for (word, ((key, hash), &span)) in keys.iter_mut().zip(hashes).zip(spans).enumerate() {
-            let found = Key::short(padded, span).unwrap_or_else(|| {
-                Key::long(first_long(&mut self.long_words, &self.hasher, text, spans, word as u32))
-            });
-            let product = u128::from(found.0[0] ^ seeds[0]) * u128::from(found.0[1] ^ seeds[1]);
-            (*key, *hash) = (found, ((product >> 64 ^ product) >> 16) as u32);
+        let (keys, padded) = (self.keys.stale_with_slack(spans.len()), text.padded());
+        for (word, (key, &span)) in keys.iter_mut().zip(spans).enumerate() {
+            *key = match Key::short(simd, padded, span) {
+                Some(key) => key,
+                None => Key::long(first_long(
+                    &mut self.long_words,
+                    &self.hasher,
+                    text,
+                    spans,
+                    word as u32,
+                )),
+            };
+        }
+        let (quarters, hashes) =
+            (bytemuck::cast_slice(keys), self.hashes.stale_with_slack(spans.len()));
+        let [low, high] = [0, 1].map(|seed| self.hasher.hash_one(seed));
+        let seeds =
+            u64x8::block_splat(u64x2::load_array(simd, [low, high])).bitcast::<u32x16<S>>() | 1;
+        for at in (0..spans.len()).step_by(LANES) {
+            let mut mixed = [seeds; 4];
+            for (part, mixed) in mixed.iter_mut().enumerate() {
+                let product = load(simd, quarters, 4 * at + part * LANES) * seeds;
+                *mixed = product ^ product >> 15;
+            }
+            let [a, b, c, d] = mixed;
+            let (left, right) = (
+                a.unzip_low(b) * 0x85EB_CA6B + a.unzip_high(b),
+                c.unzip_low(d) * 0x85EB_CA6B + c.unzip_high(d),
+            );
+            store(
+                (left.unzip_low(right) * 0xC2B2_AE35 + left.unzip_high(right)) * 0x9E37_79B1,
+                hashes,
+                at,
+            );
         }
     }
 }
@@ -95,8 +126,7 @@ pub struct Ngrams {
     /// The length of the n-grams in `repeats`, or 0.
     n: usize,
     repeats: Buffer<Repeat>,
-    /// For an n-gram that may repeat: the first starts of its two (n-1)-grams, and its own start.
-    candidates: Buffer<(u64, u32)>,
+    lengthener: Lengthener,
     hashes: Buffer<u32>,
     grouper: Grouper,
     set: NgramSet,
@@ -120,7 +150,8 @@ impl Ngrams {
 
     /// Count the `n`-grams, where `n` is from 1 to the number of words.
     pub fn count(&mut self, text: &Text, words: &Words, n: usize) -> Counted<'_> {
-        let Keys { keys, hashes, .. } = self.keys.get(|keys| keys.build(text, words.spans()));
+        let Keys { keys, hashes, .. } =
+            self.keys.get(|keys| dispatch!(level(), simd => keys.build(simd, text, words.spans())));
         let keys = &keys[..];
         if n == 1 && self.n != 1 {
             self.grouper.repeats(hashes, |a, b| keys[a] == keys[b], &mut self.repeats);
@@ -140,32 +171,63 @@ impl Ngrams {
             self.n = 2;
         }
         while self.n < n && !self.repeats.is_empty() {
-            lengthen(&mut self.repeats, &mut self.candidates, &mut self.hashes, &mut self.grouper);
+            self.lengthener.lengthen(&mut self.repeats, keys.len(), &mut self.grouper);
             self.n += 1;
         }
         Counted { n, keys, repeats: &self.repeats, set: &mut self.set }
     }
 }
 
-/// From the repeats of n-grams to those of (n+1)-grams. One can repeat only if both its n-grams do,
-/// and those two tell it from any other.
-fn lengthen(
-    repeats: &mut Buffer<Repeat>,
-    candidates: &mut Buffer<(u64, u32)>,
-    hashes: &mut Buffer<u32>,
-    grouper: &mut Grouper,
-) {
-    let (candidates, hashes, mut found) =
-        (candidates.stale(repeats.len()), hashes.stale(repeats.len()), 0);
-    for (left, right) in repeats.iter().zip(&repeats[1..]) {
-        let pair = u64::from(left.first) << 32 | u64::from(right.first);
-        candidates[found] = (pair, left.at);
-        hashes[found] = (pair.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
-        found += usize::from(left.at + 1 == right.at);
-    }
-    grouper.repeats(&hashes[..found], |a, b| candidates[a].0 == candidates[b].0, repeats);
-    for repeat in repeats.iter_mut() {
-        repeat.at = candidates[repeat.at as usize].1;
-        repeat.first = candidates[repeat.first as usize].1;
+/// The memory for going from the repeats of n-grams to those of (n+1)-grams.
+#[derive(Default)]
+struct Lengthener {
+    /// For each (n+1)-gram that is in doubt: the first starts of its two n-grams, and its number.
+    doubtful: Buffer<(u64, u32)>,
+    hashes: Buffer<u32>,
+    twins: Buffer<Repeat>,
+    /// By first start.
+    counts: Buffer<u32>,
+}
+
+impl Lengthener {
+    /// An (n+1)-gram can repeat only if both its n-grams do, and those two tell it from any other.
+    fn lengthen(&mut self, buffer: &mut Buffer<Repeat>, words: usize, grouper: &mut Grouper) {
+        let repeats = &mut buffer[..];
+        let (doubtful, hashes) =
+            (self.doubtful.stale(repeats.len()), self.hashes.stale(repeats.len()));
+        let (mut found, mut doubts, mut left) = (0, 0, repeats[0]);
+        for next in 1..repeats.len() {
+            let right = repeats[next];
+            // If its n-grams first stood side by side, so did it. That settles a copied passage.
+            let is_settled = left.first + 1 == right.first;
+            let first = select_unpredictable(is_settled, left.first, left.at);
+            repeats[found] = Repeat { first, ..left };
+            let pair = u64::from(left.first) << 32 | u64::from(right.first);
+            doubtful[doubts] = (pair, found as u32);
+            hashes[doubts] = (pair.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
+            let is_whole = left.at + 1 == right.at;
+            found += usize::from(is_whole);
+            doubts += usize::from(is_whole & !is_settled);
+            left = right;
+        }
+        grouper.repeats(&hashes[..doubts], |a, b| doubtful[a].0 == doubtful[b].0, &mut self.twins);
+        for twin in self.twins.iter() {
+            let [at, first] =
+                [twin.at, twin.first].map(|doubt| doubtful[doubt as usize].1 as usize);
+            repeats[at].first = repeats[first].at;
+        }
+
+        let (counts, mut kept) = (self.counts.stale(words), 0);
+        for repeat in &mut repeats[..found] {
+            let count = &mut counts[repeat.first as usize];
+            *count = select_unpredictable(repeat.at == repeat.first, 0, *count) + 1;
+            repeat.rank = *count;
+        }
+        for at in 0..found {
+            let repeat = repeats[at];
+            repeats[kept] = repeat;
+            kept += usize::from(counts[repeat.first as usize] > 1);
+        }
+        buffer.truncate(kept);
     }
 }

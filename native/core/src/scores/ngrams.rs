@@ -59,7 +59,15 @@ fn occurrences(text: &Text, phrase: &[u8]) -> usize {
 
 #[inline(always)]
 fn phrase_length(text: &Text, ngram: &[Span]) -> usize {
-    let mut length = ngram.len() - 1;
+    let Some((first, last)) = ngram.first().zip(ngram.last()) else { return 0 };
+    let (spaces, whole) = (ngram.len() - 1, [first[0], last[1]]);
+    // Where one byte parts each word from the next, the text itself has the phrase's length.
+    let gaps =
+        ngram.iter().zip(&ngram[1..]).fold(0, |odd, (word, next)| odd | (next[0] - word[1]) ^ 1);
+    if gaps == 0 {
+        return text.chars_in(whole);
+    }
+    let mut length = spaces;
     for &word in ngram {
         length += text.chars_in(word);
     }
@@ -90,19 +98,15 @@ pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOr
             return share(chars, text.chars());
         }
     }
-    let winner = match tied.iter().max() {
-        // With no repeat at all, every n-gram is tied.
-        None => order.arrange(text, words, counted, u32::MAX)?.first(),
-        Some(&last) => {
-            let mut is_tied = vec![false; last as usize + 1];
-            for &start in &tied {
-                is_tied[start as usize] = true;
-            }
-            let mut starts = order.arrange(text, words, counted, last)?.iter();
-            starts.find(|&&start| is_tied[start.min(last) as usize] & (start <= last))
-        }
-    };
-    share(covered(text, ngram(*winner.ok_or(Undefined::EmptySequence)?)), text.chars())
+    let last = tied.iter().max().map_or((words.count() - n) as u32, |&last| last);
+    let places = order.places(text, words, counted, last)?;
+    let winner =
+        tied.into_iter().min_by_key(|&start| places[start as usize]).unwrap_or_else(|| {
+            // With no repeat at all, every n-gram is tied.
+            let numbered = (0..).zip(places).map(|(start, &place)| u64::from(place) << 32 | start);
+            dispatch!(level(), _ => numbered.fold(u64::MAX, u64::min)) as u32
+        });
+    share(covered(text, ngram(winner)), text.chars())
 }
 
 /// The most characters that are surely no more than the share `limit` of the text.
@@ -160,17 +164,21 @@ pub fn duplicate(document: &mut Document, splitter: &Splitter, n: isize) -> Scor
         Ok(n) => n,
     };
     let (spans, repeats) = (words.spans(), ngrams.count(text, words, n).repeats);
-    // `counted` is the number of the first word that no earlier repeat covers.
-    let (mut chars, mut counted) = (0, 0);
+    // NeMo counts each word once, and the spaces inside each run of overlapping repeats.
+    let (mut chars, mut run) = (0, 0..0);
     dispatch!(level(), _ => {
         for repeat in repeats {
-            if repeat.rank > 1 {
-                let start = repeat.at as usize;
-                // A repeat that overlaps the one before adds the space that joins them.
-                chars += phrase_length(text, &spans[start.max(counted)..start + n]) + usize::from(counted > start);
-                counted = start + n;
+            let start = repeat.at as usize;
+            if repeat.rank == 1 {
+                continue;
             }
+            if start >= run.end {
+                chars += phrase_length(text, &spans[run]);
+                run = start..start;
+            }
+            run.end = start + n;
         }
+        chars += phrase_length(text, &spans[run]);
     });
     share(chars, text.chars())
 }
