@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u8x64, u32x16};
+use fearless_simd::{dispatch, prelude::*, u8x64, u16x32, u32x16};
 use fearless_simd_macros::simd;
 
 use crate::simd::level;
@@ -150,6 +150,16 @@ where
     U: Copy + Default + Into<u32> + std::ops::BitOr<Output = U>,
 {
     let all = run.iter().fold(U::default(), |all, &unit| all | unit);
+    if size_of::<U>() < 4 && all.into() < 0x800 && (all.into() >= 0x80 || compresses_quickly(simd))
+    {
+        let mut points = [0; RUN];
+        for (point, &unit) in points.iter_mut().zip(run) {
+            *point = unit.into() as u16;
+        }
+        let one = u16x32::load_array(simd, points);
+        let two = (one & 0x3F) << 8 | one >> 6 | 0x80C0;
+        return append(one.simd_lt(0x80).select(one | 0xFF00, two).to_bytes(), out);
+    }
     if all.into() < 0x80 {
         let mut bytes = [0; RUN];
         for (byte, &unit) in bytes.iter_mut().zip(run) {
@@ -174,12 +184,23 @@ where
             one.simd_lt(0x80).select(one | 0xFFFF_FF00, two),
             one.simd_lt(0x1_0000).select(three, four),
         );
-        let bytes: u8x64<S> = lanes.to_bytes();
-        let used = bytes.simd_ne(0xFF);
-        let end = out.len() + used.to_bitmask().count_ones() as usize;
-        out.extend_from_slice(bytes.compress(used).as_slice());
-        out.truncate(end);
+        append(lanes.to_bytes(), out);
     }
+}
+
+/// Append the bytes that are not 0xFF.
+#[inline(always)]
+fn append<S: Simd>(bytes: u8x64<S>, out: &mut Vec<u8>) {
+    let used = bytes.simd_ne(0xFF);
+    let end = out.len() + used.to_bitmask().count_ones() as usize;
+    out.extend_from_slice(bytes.compress(used).as_slice());
+    out.truncate(end);
+}
+
+/// Whether `compress` is one instruction, and so costs less than guessing a branch wrong.
+#[inline(always)]
+fn compresses_quickly<S: Simd>(_: S) -> bool {
+    S::u8s::LEN == 64
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! `hash(str)` and `hash(tuple)`: Python/pyhash.c and Objects/tupleobject.c.
 
-use fearless_simd::{dispatch, mask16x32, prelude::*, u8x64, u64x8};
+use fearless_simd::{dispatch, mask8x64, mask16x32, prelude::*, u8x64, u64x8};
 use fearless_simd_macros::simd;
 
 use crate::buffer::Buffer;
@@ -138,10 +138,10 @@ fn stored_form<S: Simd>(simd: S, text: &Text, [start, end]: Span) -> Option<[u64
     if length > 31 || first.simd_ge(0xF0).to_bitmask() & starts != 0 {
         return None;
     }
-    let stored: u8x64<S> = if is_wide { points.to_bytes() } else { points.narrow(points) };
-    let mut blocks: [u64; 4] = bytemuck::pod_read_unaligned(&stored.as_slice()[..32]);
-    blocks[3] |= u64::from(length) << 56;
-    Some(blocks)
+    let width = mask8x64::from_bitmask(simd, 0_u64.wrapping_sub(is_wide.into()));
+    let stored: u8x64<S> = width.select(points.to_bytes(), points.narrow(points));
+    let last = mask8x64::from_bitmask(simd, 1 << 31);
+    Some(bytemuck::cast(last.select(u8x64::splat(simd, length as u8), stored).split().0.to_array()))
 }
 
 /// CPython hashes a string's buffer, which has the fewest bytes a character that fit them all.
