@@ -178,10 +178,11 @@ class _LocalDraft(io.BufferedWriter):
 
     def write(self, data: Any, /) -> int:
         size = super().write(data)
-        if sys.platform == "linux" and (unsent := self.tell() - self._sent) > 16 << 20:
-            # This starts the disk on these bytes now, so that `close` has little to wait for.
-            os.posix_fadvise(self.fileno(), self._sent, unsent, os.POSIX_FADV_DONTNEED)
-            self._sent += unsent
+        if sys.platform == "linux" and self.tell() - self._sent > 4 << 20:
+            # This starts the disk on the new bytes, so that `close` has little to wait for, and
+            # frees the cache of the old ones, whose pages are cheaper to reuse than fresh ones.
+            os.posix_fadvise(self.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            self._sent = self.tell()
         return size
 
     def close(self) -> None:
