@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from nemo_sklearn import FilterSelector
+from tests.network import LOOPBACK_ONLY
 
 COMMAND = [sys.executable, "-m", "nemo_sklearn"]
 ENGLISH = files("nemo_curator") / "config" / "text" / "heuristic_filter_english_pipeline.yaml"
@@ -121,10 +122,16 @@ def test_nemos_english_pipeline_on_every_core(race, corpus, scratch, contender):
         arguments = ["run", str(ENGLISH), "input_path=in", "output_path=out"]
         assert time_command(race, job, "run", scratch, arguments, rounds=3, **figures)["kept"]
         return
-    # Ray asks cloud metadata services when it starts, so it gets a network of its own.
-    isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     with subprocess.Popen(
-        [*isolated, sys.executable, "-c", NEMO_PIPELINE, ENGLISH, scratch / "in", scratch / "out"],
+        [
+            *LOOPBACK_ONLY,
+            sys.executable,
+            "-c",
+            NEMO_PIPELINE,
+            ENGLISH,
+            scratch / "in",
+            scratch / "out",
+        ],
         env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "PYTHONHASHSEED": "0"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

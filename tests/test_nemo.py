@@ -23,6 +23,7 @@ from ray import cloudpickle
 from nemo_sklearn import FilterSelector, ScoreTransformer
 from nemo_sklearn.filters import RepeatingTopNGramsFilter as OurTopNGrams
 from nemo_sklearn.nemo import accelerate
+from tests.network import LOOPBACK_ONLY
 
 SAMPLE = files("nemo_sklearn") / "sample.jsonl"
 ALL_TEXTS = [json.loads(line)["text"] for line in SAMPLE.read_bytes().splitlines()]
@@ -196,13 +197,12 @@ def after_ray(tmp_path_factory):
     root = Path(__file__).parents[1]
     pages = [(root / "docs" / f"{name}.md").read_text() for name in ("moving-from-nemo", "recipes")]
     examples = re.findall(r'```python title="ray"\n(.*?)```', "".join(pages), re.DOTALL)
-    # Ray asks cloud metadata services when it starts, so it gets a network of its own.
-    isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     done = subprocess.run(
-        [*isolated, sys.executable, "-c", ON_RAY, BOTH_WAYS, *examples],
+        [*LOOPBACK_ONLY, sys.executable, "-c", ON_RAY, BOTH_WAYS, *examples],
         cwd=folder,
         env=os.environ
-        | {"RAY_USAGE_STATS_ENABLED": "0", "PYTHONHASHSEED": "5", "HOME": str(folder)},
+        | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+        | {"PYTHONHASHSEED": "5", "HOME": str(folder)},
         capture_output=True,
         text=True,
         timeout=600,

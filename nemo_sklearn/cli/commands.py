@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Final
 
 from nemo_sklearn.cli.cascade import configured_actions, scoring
@@ -18,7 +19,6 @@ from nemo_sklearn.corpus.sources import STATE, Search
 from nemo_sklearn.corpus.storage import STDIN, Location
 from nemo_sklearn.corpus.summary import Summary
 from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.errors import import_extra
 from nemo_sklearn.hash_order import hash_key, settle_seed
 from nemo_sklearn.pipelines import Program, read_pipeline
 from nemo_sklearn.pipelines.actions import column_steps
@@ -107,7 +107,7 @@ def _run(
     display.list_skipped(search.avoided | search.skipped)
     if arguments.ray is not None:
         with _checking():
-            import_extra("ray", "ray")
+            import_module("nemo_sklearn.corpus.cluster")  # names the extra if Ray is missing
     return run_job(
         job,
         search,

@@ -30,6 +30,8 @@ from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.threads import Crew, Done
 from nemo_sklearn.errors import import_extra
 
+# Under `uv run`, Ray would upload the working folder, corpus and all, to every node.
+os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
 ray = import_extra("ray", "ray")
 
 _RETRIES: Final = 10

@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from tests.corpus.files import COMMAND, jsonl, numbered, put, summary, tree
+from tests.network import LOOPBACK_ONLY
 from tests.pipelines.nodes import fasttext, heuristic, stage
 
 JOB = ["filter", "in", "--config", "job.yaml", "--hash-seed", "3"]
@@ -65,11 +66,11 @@ def on_two_nodes():
 
 
 def isolated(command, folder):
-    """Ray asks cloud metadata services when it starts, so it gets a network of its own."""
+
     environment = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"}
     paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     return subprocess.run(
-        ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *command],
+        [*LOOPBACK_ONLY, *command],
         cwd=folder,
         env=environment | {"RAY_USAGE_STATS_ENABLED": "0", "PYTHONPATH": os.pathsep.join(paths)},
         capture_output=True,
