@@ -250,8 +250,6 @@ def _runs(actions: Sequence[Action]) -> Iterator[list[Action]]:
 def _value_type(action: Action) -> type:
     """The type that NeMo gives what `action` writes."""
     operator = action.step.operator
-    if isinstance(operator, NativeFilter):
-        return int if operator.kernel().counts else float
     return str if action.kind == "Modify" else getattr(operator, "score_type", float)
 
 
