@@ -100,3 +100,13 @@ def test_the_n_of_an_ngram_score_may_be_positional():
     text = "a b c a b c"
     for score in (functional.repeating_top_ngrams, functional.repeating_duplicate_ngrams):
         assert score(text, 3) == score(text, n=3) != score(text, 4)
+
+
+def test_damaged_arrow_offsets_are_refused():
+    offsets = np.array([0, 2, 3, 4], dtype=np.int32)
+    array = pa.Array.from_buffers(
+        pa.string(), 3, [None, pa.py_buffer(offsets), pa.py_buffer(b"abcd")]
+    )
+    offsets[1] = 2**30
+    with pytest.raises(InputError, match=r"(?i)offset"):
+        functional.word_count(array)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
-use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, RecordBatchIterator};
+use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, RecordBatchIterator, make_array};
 use arrow_schema::{ArrowError, DataType};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -18,7 +18,7 @@ fn input_error(error: ArrowError) -> PyErr {
     InputError::new_err(error.to_string())
 }
 
-/// The chunks of the first column of `table`, which has `__arrow_c_stream__`.
+/// The chunks of the first column of `table`, which has `__arrow_c_stream__`, as binary arrays.
 pub fn import(table: &Bound<'_, PyAny>) -> PyResult<Vec<ArrayRef>> {
     let capsule = table.call_method0("__arrow_c_stream__")?;
     let stream = capsule.cast::<PyCapsule>()?.pointer_checked(Some(STREAM))?;
@@ -26,20 +26,28 @@ pub fn import(table: &Bound<'_, PyAny>) -> PyResult<Vec<ArrayRef>> {
     // it released, as the PyCapsule interface asks of a consumer.
     let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) };
     let batches = reader.map_err(input_error)?;
-    let columns = batches.map(|batch| Ok(batch?.project(&[0])?.column(0).clone()));
+    let columns = batches.map(|batch| checked(batch?.project(&[0])?.column(0)));
     columns.collect::<Result<_, _>>().map_err(input_error)
 }
 
-/// The rows of a string array, as bytes: the C interface does not promise valid UTF-8.
-pub fn rows(chunk: &ArrayRef) -> PyResult<Vec<Option<&[u8]>>> {
-    fn bytes<'a>(rows: impl Iterator<Item = Option<&'a str>>) -> Vec<Option<&'a [u8]>> {
-        rows.map(|row| row.map(str::as_bytes)).collect()
-    }
+/// The C interface vouches for neither offsets nor UTF-8. The offsets are checked here; the text
+/// is checked later, row by row, so that an error can name its row.
+fn checked(strings: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    let binary = match strings.data_type() {
+        DataType::Utf8 => DataType::Binary,
+        DataType::LargeUtf8 => DataType::LargeBinary,
+        DataType::Utf8View => DataType::BinaryView,
+        other => return Err(ArrowError::SchemaError(format!("expected strings, not {other}"))),
+    };
+    Ok(make_array(strings.to_data().into_builder().data_type(binary).build()?))
+}
+
+/// The rows of a chunk that [`import`] gave.
+pub fn rows(chunk: &ArrayRef) -> Vec<Option<&[u8]>> {
     match chunk.data_type() {
-        DataType::Utf8 => Ok(bytes(chunk.as_string::<i32>().iter())),
-        DataType::LargeUtf8 => Ok(bytes(chunk.as_string::<i64>().iter())),
-        DataType::Utf8View => Ok(bytes(chunk.as_string_view().iter())),
-        other => Err(InputError::new_err(format!("expected a column of strings, not of {other}"))),
+        DataType::Binary => chunk.as_binary::<i32>().iter().collect(),
+        DataType::LargeBinary => chunk.as_binary::<i64>().iter().collect(),
+        _ => chunk.as_binary_view().iter().collect(),
     }
 }
 

@@ -217,11 +217,7 @@ impl Texts {
     fn from_arrow(table: &Bound<'_, PyAny>) -> PyResult<Self> {
         let py = table.py();
         let texts = Self::in_buffer(arrow::import(table)?, |chunks| {
-            let mut sources = Vec::new();
-            for chunk in chunks {
-                sources.extend(arrow::rows(chunk)?.into_iter().map(|row| row.map(Source::Utf8)));
-            }
-            Ok(sources)
+            Ok(chunks.iter().flat_map(arrow::rows).map(|row| row.map(Source::Utf8)).collect())
         })?;
         let check = |source| match strings::within_limit(source)? {
             Source::Utf8(bytes) if simdutf8::basic::from_utf8(bytes).is_err() => {

@@ -68,6 +68,8 @@ impl Keys {
     #[simd]
     fn build<S: Simd>(&mut self, simd: S, text: &Text, spans: &[Span]) {
         self.long_words.clear();
+        // Else each later document would pay to clear a table that one long document grew.
+        self.long_words.shrink_to(spans.len(), |_| 0);
         let (keys, padded) = (self.keys.stale_with_slack(spans.len()), text.padded());
         for (word, (key, &span)) in keys.iter_mut().zip(spans).enumerate() {
             *key = match Key::short(simd, padded, span) {
@@ -184,6 +186,7 @@ struct Lengthener {
     /// For each (n+1)-gram that is in doubt: the first starts of its two n-grams, and its number.
     doubtful: Buffer<(u64, u32)>,
     hashes: Buffer<u32>,
+    hasher: DefaultHashBuilder,
     twins: Buffer<Repeat>,
     /// By first start.
     counts: Buffer<u32>,
@@ -204,7 +207,7 @@ impl Lengthener {
             repeats[found] = Repeat { first, ..left };
             let pair = u64::from(left.first) << 32 | u64::from(right.first);
             doubtful[doubts] = (pair, found as u32);
-            hashes[doubts] = (pair.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
+            hashes[doubts] = self.hasher.hash_one(pair) as u32;
             let is_whole = left.at + 1 == right.at;
             found += usize::from(is_whole);
             doubts += usize::from(is_whole & !is_settled);
