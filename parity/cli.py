@@ -19,9 +19,10 @@ from parity.cases import CASES, Case, select
 from parity.certificate import Certificate
 from parity.certify import certify
 from parity.corpus import read_corpus
+from parity.divergences import DIVERGENCES
 from parity.examination import Effort
 from parity.outcomes import CannotCompare
-from parity.reference.releases import import_path
+from parity.reference.releases import import_path, require_release, resolved
 
 _WRITERS = {"json": report.as_json, "junit": report.as_junit, "markdown": report.as_markdown}
 
@@ -62,12 +63,17 @@ def _certify(args: argparse.Namespace, scratch: Path) -> int:
     corpus = [text for file in args.corpus for text in read_corpus(file)]
     effort = Effort(args.examples, args.seed, args.hash_seeds, corpus, whole_corpus=bool(args.only))
     certificates = []
-    for path in list(map(import_path, dict.fromkeys(args.nemo))) or [sys.path]:
+    paths = {version: import_path(version) for version in map(resolved, args.nemo)}
+    for version, path in (paths or {"": sys.path}).items():
         certificates.append(_with_progress(cases, path, effort, scratch, args.corpus))
+        if version:
+            require_release(version, certificates[-1].nemo)
         report.show(certificates[-1], Console())
     if not (failed := any(certificate.mismatches for certificate in certificates)):
         for certificate in certificates:
             _require_comparisons(certificate, args.only)
+            if args.require_all:
+                _require_all(certificate)
     for file, write in files.items():
         file.write_text(write(certificates), encoding="utf-8")
     return int(failed)
@@ -93,6 +99,18 @@ def _require_comparisons(certificate: Certificate, asked: Sequence[str]) -> None
     for case in certificate.cases:
         if not case.compared and (asked or not certificate.compared):
             raise CannotCompare(f"{case.name}: {'; '.join(case.not_compared)}")
+
+
+def _require_all(certificate: Certificate) -> None:
+    prevented = {divergence.cause for divergence in DIVERGENCES if divergence.prevents}
+    gaps = [
+        f"{case.name}: {reason}"
+        for case in certificate.cases
+        for reason in case.not_compared
+        if reason not in prevented
+    ]
+    if gaps:
+        raise CannotCompare("\n".join(["--require-all was given, and these were left out:", *gaps]))
 
 
 def _positive(text: str) -> int:
@@ -131,6 +149,9 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             flag, type=parse, default=default, metavar="N", help=f"{about} (default: {default})"
         )
+    command.add_argument(
+        "--require-all", action="store_true", help="exit 2 if a missing library leaves anything out"
+    )
     for name in _WRITERS:
         command.add_argument(f"--{name}", type=Path, metavar="FILE", help="write a report")
     return parser

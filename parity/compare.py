@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -58,6 +58,8 @@ class Comparer:
     reference: Reference
     function: str | None
     seeded: bool
+    explanation: Callable[[Difference], object] = lambda _: None
+    """Gives the known divergence behind a difference, if there is one."""
 
     def run(self, trials: Sequence[Trial]) -> list[Comparison]:
         answers = self.reference.call(child.answer, [(t.subject, t.texts) for t in trials])
@@ -87,9 +89,9 @@ class Comparer:
         return results
 
     def agrees_on(self, difference: Difference, text: str) -> bool:
-        """Whether the two sides agree on another text, all else being as in `difference`."""
+        """Whether the two sides agree on another text, known divergences aside."""
         trial = replace(difference.trial, texts=[text], through=[difference.way.name])
-        return not self.run([trial])[0].differences
+        return all(map(self.explanation, self.run([trial])[0].differences))
 
     def ours(self, difference: Difference, text: str, **params: Any) -> Any:
         """Our outcome on `text`, given `params` as well, all else being as in `difference`."""

@@ -5,6 +5,7 @@ longer differs. An entry explains a difference by checking its cause, and so hid
 """
 
 import ast
+import hashlib
 import itertools
 import math
 import sys
@@ -12,12 +13,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
+from typing import Any
 
 import ftfy
 
-from nemo_sklearn import functional, modifiers
+from nemo_sklearn import filters, functional, modifiers
 from parity.compare import SURROGATE, Comparer, Difference
-from parity.outcomes import Params, Raised, same
+from parity.interfaces import interfaces, observe
+from parity.models import WORDS
+from parity.outcomes import Params, Raised, Subject, same
 from parity.reference import Reference, child
 from parity.reference.child import Installation
 from parity.reference.releases import Release, release_of
@@ -25,7 +29,11 @@ from parity.reference.releases import Release, release_of
 REGEX_VERSION = "2026.12.32"
 """The release of `regex` from which our table of letters was made."""
 
+LETTERS_DIGEST = "9261a1c3a50b6dddd0b9663a2738e540890468a1bf85db0b2ba1ae0f8c59338d"
+"""The SHA-256 of that release's letters, in order, as UTF-8."""
+
 OLD_URL_PATTERN = r"http[s]?://(?:[a-zA-Z]|[0-9]|[$-_@.&+]|[!*\(\),]|(?:%[0-9a-fA-F][0-9a-fA-F]))+"
+URL_PATTERN = r"https?://(?:[A-Za-z0-9$\-_@.&+/:=?#~]|[!*\(\),]|(?:%[0-9A-Fa-f]{2}))+"
 
 _FUNCTIONS = ("string", "list", "Arrow")
 _FORGIVING = ("default mask", "fused plan", "cascade")
@@ -99,20 +107,24 @@ def _replaced(d: Difference, comparer: Comparer) -> bool:
     refused = _raised(d.theirs, "TypeError", "RuntimeError", "UnicodeEncodeError")
     if not (d.way.name in _FORGIVING and refused and SURROGATE.search(d.text)):
         return False
-    # N-grams are hashed, and the quality filter draws, from the text with its surrogate.
+    replaced = SURROGATE.sub("\ufffd", d.text)
+    # Top n-grams are hashed, and the quality filter draws, from the text with its surrogate.
     kind = d.trial.subject.kind
-    if "NGrams" in kind or (kind == "FastTextQualityFilter" and d.way.gives != "number"):
-        return not isinstance(d.ours, Raised)
-    return same(d.ours, comparer.ours(d, SURROGATE.sub("\ufffd", d.text)))
+    if kind == "RepeatingTopNGramsFilter" or (
+        kind == "FastTextQualityFilter" and d.way.gives != "number"
+    ):
+        alike = not isinstance(d.ours, Raised)
+    else:
+        alike = same(d.ours, comparer.ours(d, replaced))
+    return alike and comparer.agrees_on(d, replaced)
 
 
-def _blank_word(d: Difference, _: Comparer) -> bool:
-    return (
-        d.way.name in _FORGIVING
-        and d.params.get("lang") in ("zh", "ZH", "ja", "JA")
-        and _raised(d.theirs, "ZeroDivisionError")
-        and not isinstance(d.ours, Raised)
-        and any(map(str.isspace, d.text.strip()))
+def _blank_word(d: Difference, comparer: Comparer) -> bool:
+    if not (d.way.name in _FORGIVING and _raised(d.theirs, "ZeroDivisionError")):
+        return False
+    score, keep = comparer.reference.call(child.with_blank_words_filled, d.trial.subject, d.text)
+    return not isinstance(score, Raised) and same(
+        d.ours, score if d.way.gives == "number" else keep
     )
 
 
@@ -129,19 +141,57 @@ def _mistake(d: Difference, _: Comparer) -> bool:
     )
 
 
-def _other_draw(d: Difference, _: Comparer) -> bool:
+def _other_draw(d: Difference, comparer: Comparer) -> bool:
     decided = isinstance(d.theirs, bool) and isinstance(d.ours, bool)
-    return d.way.name in _ESTIMATORS and decided
+    if not (d.way.name in _ESTIMATORS and decided):
+        return False
+    # Few documents reach the end of a cascade, so it is held to the mask and not to a rate.
+    if d.way.gives == "reason":
+        (mask,) = _masks(d.trial.subject, [d.text], ["default mask"])
+        if mask != [d.ours]:
+            return False
+    return _draws_fairly(comparer.reference, d.trial.subject.kind, tuple(d.params.items()))
+
+
+def _masks(subject: Subject, texts: Sequence[str], names: Sequence[str]) -> list[list[Any]]:
+    ways = [way for way in interfaces(subject, None, None) if way.name in names]
+    return observe(subject, ways, texts, [])
+
+
+@cache
+def _draws_fairly(reference: Reference, kind: str, params: tuple[tuple[str, Any], ...]) -> bool:
+    """Whether our masks keep low and high scores as often as NeMo's Pareto rule would."""
+    subject = Subject(kind, dict(params))
+    texts = [f"{word} {n}" for n, word in zip(range(1000), itertools.cycle(WORDS))]
+    (answer,) = reference.call(child.answer, [(subject, texts)])
+    alpha = subject.build(filters.FastTextQualityFilter).alpha
+    # A Pareto draw exceeds 1 - score with this chance.
+    chances = [max(2 - score, 1) ** -alpha for score in answer.values]
+    rows = sorted(range(len(texts)), key=chances.__getitem__)
+    for mask in _masks(subject, texts, ["keep mask", "default mask"]):
+        if any(chances[row] == 1 and mask[row] is not True for row in rows):
+            return False
+        for part in (rows[:500], rows[500:], rows):
+            surplus = sum((mask[row] is True) - chances[row] for row in part)
+            deviation = math.sqrt(sum(chances[row] * (1 - chances[row]) for row in part))
+            if abs(surplus) > 6 * deviation + 3:  # fair draws all but never stray so far
+                return False
+    return True
+
+
+def _our_letters() -> str:
+    every = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
+    scores = functional.words_without_alphabets([f"1{character}" for character in every])
+    return "".join(itertools.compress(every, scores))
 
 
 @cache
 def _other_letters(reference: Reference) -> str:
-    """The code points that are letters to only one of NeMo's `regex` and our table."""
-    every = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
-    scores = functional.words_without_alphabets([f"1{character}" for character in every])
-    return "".join(
-        sorted(set(itertools.compress(every, scores)) ^ reference.call(child.alphabetic))
-    )
+    """The code points that are letters to only one of NeMo's `regex` and the pinned one."""
+    ours = _our_letters()
+    if hashlib.sha256(ours.encode()).hexdigest() != LETTERS_DIGEST:
+        return ""  # our table is at fault, and no version of `regex` excuses that
+    return "".join(sorted(set(ours) ^ reference.call(child.alphabetic)))
 
 
 @cache
@@ -165,6 +215,13 @@ def _other_ftfy(d: Difference, comparer: Comparer) -> bool:
     config = ours.pop("config") or ftfy.TextFixerConfig(**ours)
     return same(d.ours, child.repaired(d.text, config)) and same(
         d.theirs, comparer.reference.call(child.repaired, d.text, config)
+    )
+
+
+def _old_urls(d: Difference, comparer: Comparer) -> bool:
+    # A given pattern goes round our scanner, so the scanner is held to its own pattern too.
+    return same(d.theirs, comparer.ours(d, d.text, url_regex=OLD_URL_PATTERN)) and same(
+        d.ours, comparer.ours(d, d.text, url_regex=URL_PATTERN)
     )
 
 
@@ -209,8 +266,7 @@ DIVERGENCES = [
         "mistaken parameters",
         'Estimators refuse what NeMo silently misreads: `lang="zh-cn"`, a label or language that '
         "the model lacks, a language that comment_parser lacks, a file type that "
-        "`PerExtensionFilter`'s table lacks, a bare `str` of `LineRemover` patterns, and an n-gram "
-        "with `n < 1`.",
+        "`PerExtensionFilter`'s table lacks, and an n-gram with `n < 1`.",
         Example("word_count", "a", {"lang": "zh-cn"}),
         _mistake,
     ),
@@ -248,7 +304,7 @@ DIVERGENCES = [
         "The pattern ends a URL at `#` and `~`, and runs on through `<`, `>`, `;` and others. "
         "Given as `url_regex`, it gives the old scores exactly.",
         Example("urls", "http://a.b/c#d"),
-        lambda d, comparer: same(d.theirs, comparer.ours(d, d.text, url_regex=OLD_URL_PATTERN)),
+        _old_urls,
         _URLS,
         up_to=(1, 2),
     ),
@@ -313,7 +369,8 @@ STATED = [
     "stage does not see the text. A null passes through `Modify` and `Score`.",
     "`UnicodeReformatter` refuses an unknown `normalization`, a `config` of another type, and "
     "`max_decode_length < 1`, on which NeMo never returns. Estimators refuse a `Slicer` bound "
-    "that is no int, str or `None`. `LineRemover` reads `patterns` once, and refuses an iterator.",
+    "that is no int, str or `None`, and a bare `str` of `LineRemover` patterns. `LineRemover` "
+    "reads `patterns` once, and refuses an iterator.",
     "Under `accelerate`, a batch that loses every row keeps its columns, and NeMo's hashed output "
     "file names change with the number of stages.",
     "The comment filters do not warn about code that does not parse.",

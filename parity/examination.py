@@ -13,7 +13,7 @@ from parity.certificate import Mismatch, Result
 from parity.compare import Comparer, Comparison, Difference, Trial
 from parity.divergences import DIVERGENCES, OLD_PARAMETERS, Divergence
 from parity.interfaces import HAS_ARROW, our_class
-from parity.outcomes import CannotCompare, Subject
+from parity.outcomes import CannotCompare, Raised, Subject
 from parity.reference import Reference, child
 from parity.reference.child import Installation
 from parity.reference.releases import release_of
@@ -44,7 +44,8 @@ class Examination:
         self.effort = effort
         self.reference = reference
         self.result = Result(case.name)
-        self.comparer = Comparer(reference, case.function, case.seeded)
+        self.answered = False
+        self.comparer = Comparer(reference, case.function, case.seeded, self._explanation)
         self.known = [d for d in DIVERGENCES if d.applies(case.kind, nemo, reference)]
 
     def run(self, scratch: Path, first: bool) -> Result:
@@ -82,6 +83,8 @@ class Examination:
             self._compare(trials.at_thresholds(self._compare(batch)))
             if source == "corpus":
                 self.result.corpus_documents += len(batch[0].texts)
+        if not (self.answered or self.result.mismatches):
+            raise CannotCompare(f"{case.label}: NeMo raised an error on every document")
         return self.result
 
     def _compare(self, trials: Sequence[Trial]) -> list[Comparison]:
@@ -89,6 +92,7 @@ class Examination:
         unexplained = []
         for result in results:
             self.result.compared += result.compared
+            self.answered |= not all(isinstance(value, Raised) for value in result.values)
             for difference in result.differences:
                 if divergence := self._explanation(difference):
                     self.result.divergences[divergence.name] += 1

@@ -31,7 +31,7 @@ jobs:
         run: uv pip install -e '.[arrow,code,ja,parity,tokens,zh]' fasttext==0.9.3
       - name: Certify
         run: >
-          python -m parity certify --nemo "$NEMO" --seed "$SEED"
+          python -m parity certify --nemo "$NEMO" --seed "$SEED" --require-all
           --json reports/parity.json --junit reports/parity.xml --markdown "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -8,7 +8,6 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from nemo_sklearn import functional
 from parity.outcomes import Params
 from parity.sweeps import Sweep
 
@@ -31,7 +30,8 @@ class Case:
     """The parameters that bound the score, if not all those that start with min or max."""
     documents: Callable[[Random], list[str]] | None = None
     """Makes documents that pieces cannot."""
-    function_name: str | None = None
+    function_name: str | None = ""
+    """The function, if its name is not the case's, or `None` if there is none."""
     part: str = ""
     """Tells apart the cases of one name: a language that has its own word splitter."""
     needs: Sequence[str] = ()
@@ -47,8 +47,7 @@ class Case:
 
     @property
     def function(self) -> str | None:
-        name = self.function_name or self.name
-        return name if hasattr(functional, name) else None
+        return None if self.function_name is None else self.function_name or self.name
 
     @property
     def label(self) -> str:

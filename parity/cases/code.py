@@ -84,6 +84,7 @@ CASES = [
         [Sweep("@", "#@\n", assigned_only=True)],
         documents=_programs,
         slow=True,
+        function_name=None,
     ),
     Case(
         "general_comment_to_code",
@@ -94,8 +95,16 @@ CASES = [
         [{"language": language} for language in _MIME_TYPES],
         needs=["comment_parser"],
         slow=True,
+        function_name=None,
     ),
-    Case("number_of_lines_of_code", "NumberOfLinesOfCodeFilter", ("\n", "a", "\r"), (), [IN_A_ROW]),
+    Case(
+        "number_of_lines_of_code",
+        "NumberOfLinesOfCodeFilter",
+        ("\n", "a", "\r"),
+        (),
+        [IN_A_ROW],
+        function_name=None,
+    ),
     Case(
         "tokenizer_fertility",
         "TokenizerFertilityFilter",
@@ -105,6 +114,7 @@ CASES = [
         lambda folder: [{"path_to_tokenizer": models.sentencepiece(folder)}, {}],
         needs=["sentencepiece"],
         slow=True,
+        function_name=None,
     ),
     Case(
         "xml_header",
@@ -114,8 +124,16 @@ CASES = [
         [Sweep("<?xml@version=", assigned_only=True)],
         [{}, *({"char_prefix_search_length": n} for n in (0, 13, 14, 15, -1, 10**6))],
         {"char_prefix_search_length": st.integers(-20, 130)},
+        function_name=None,
     ),
-    Case("alpha", "AlphaFilter", ("a", "1", "é"), ("\u0345", "Ⅷ", "_"), [IN_A_ROW]),
+    Case(
+        "alpha",
+        "AlphaFilter",
+        ("a", "1", "é"),
+        ("\u0345", "Ⅷ", "_"),
+        [IN_A_ROW],
+        function_name=None,
+    ),
     Case(
         "html_boilerplate",
         "HTMLBoilerplateFilter",
@@ -128,6 +146,7 @@ CASES = [
         needs=["bs4"],
         slow=True,
         suits=re.compile("<[a-z!/]|&#?\\w+;").search,
+        function_name=None,
     ),
     Case(
         "per_extension",
@@ -137,5 +156,6 @@ CASES = [
         [IN_A_ROW],
         _extensions,
         documents=_at_the_limits,
+        function_name=None,
     ),
 ]

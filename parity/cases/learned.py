@@ -84,6 +84,7 @@ CASES = [
         _tokenizers,
         needs=["transformers"],
         slow=True,
+        function_name=None,
     ),
     Case(
         "histogram",
@@ -95,5 +96,6 @@ CASES = [
         {"threshold": st.sampled_from((0, 0.25, 1 / 3, 0.5, 0.75, 1))},
         # Shares exactly at the default threshold, and one that only a document's end brings down.
         documents=lambda _: [*("aaaaz" * n for n in range(1, 120)), "a" * 10**6 + "z" * 10**6],
+        function_name=None,
     ),
 ]

@@ -133,5 +133,6 @@ CASES = [
         },
         slow=True,
         whole_corpus=True,
+        function_name=None,
     ),
 ]

@@ -88,6 +88,15 @@ def answer(questions: Sequence[tuple[Subject, Sequence[str]]]) -> list[Answers]:
     return [_answer(subject, texts) for subject, texts in questions]
 
 
+def with_blank_words_filled(subject: Subject, text: str) -> tuple[Any, Any]:
+    """NeMo's score and decision, were each blank word that its splitter gives a letter."""
+    theirs = subject.build(loader.load(subject.kind))
+    split = theirs._word_splitter
+    theirs._word_splitter = lambda text: [word if word.strip() else "a" for word in split(text)]
+    score = attempt(theirs.score_document, text)
+    return score, attempt(theirs.keep_document, score)
+
+
 def alphabetic() -> set[str]:
     """What the `regex` package beside NeMo takes for a letter."""
     every = "".join(map(chr, range(sys.maxunicode + 1)))

@@ -46,10 +46,16 @@ def release_of(version: str) -> Release:
     return release
 
 
+def require_release(asked: str, imported: str) -> None:
+    """Refuse to certify one release under the name of another."""
+    # 1.4 is 1.4.0, and a release may call itself a candidate.
+    one, other = ([*re.findall(r"(?:^|\.)(\d+)", v), "0"][:3] for v in (asked, imported))
+    if one != other:
+        raise CannotCompare(f"NeMo {asked} was asked for, but {imported} was imported")
+
+
 def import_path(version: str) -> list[str]:
     """Install `version`, unless it is cached, and give the path from which to import it."""
-    if version == "latest":
-        version = _latest()
     release = release_of(version)
     pins = [pin for last, pins in _PINS_UP_TO.items() if release <= last for pin in pins]
     imports = dict(_IMPORTS)
@@ -60,7 +66,10 @@ def import_path(version: str) -> list[str]:
     return [before, *sys.path, *([_installed(lacking)] if lacking else [])]
 
 
-def _latest() -> str:
+def resolved(version: str) -> str:
+    """`version`, or the number of the newest release for ``latest``."""
+    if version != "latest":
+        return version
     listing = _uv(["compile", "--no-deps", "--no-header", "--no-annotate", "-"], "nemo-curator")
     return listing.strip().partition("==")[2]
 

@@ -1,7 +1,12 @@
 import json
+import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+
+from parity import cli
+from parity.cases import select
 
 REPORTS = ("--json", "p.json", "--junit", "out/p.xml", "--markdown", "p.md")
 
@@ -73,3 +78,40 @@ def test_asking_for_a_case_that_cannot_be_compared_exits_2(command, nemo):
     done = command("--only", "alpha", first=[nemo.folder])
     assert done.returncode == 2
     assert "alpha: bs4 is not installed" in done.stderr
+
+
+@pytest.fixture
+def main(monkeypatch):
+    """The command in this process, so that a test can change what it finds."""
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("TRANSFORMERS_VERBOSITY", "error")
+    monkeypatch.setattr(cli, "set_hypothesis_home_dir", lambda _: None)
+    return lambda *args: cli.main(["certify", "--hash-seeds", "1", "--examples", "1", *args])
+
+
+def test_importing_another_release_than_the_one_asked_for_exits_2(main, monkeypatch, capsys):
+    monkeypatch.setattr(cli, "import_path", lambda _: sys.path)
+    assert main("--nemo", "1.3.0", "--only", "xml_header") == 2
+    assert "NeMo 1.3.0 was asked for, but 1.4.0 was imported" in capsys.readouterr().err
+
+
+def test_require_all_exits_2_if_a_library_is_missing(main, monkeypatch, capsys):
+    present, other = select(["xml_header", "alpha"])
+    monkeypatch.setattr(cli, "CASES", [present, replace(other, needs=["absent"])])
+    assert main() == 0
+    assert main("--require-all") == 2
+    assert "alpha: absent is not installed" in capsys.readouterr().err
+
+
+def test_a_case_in_which_both_sides_only_raise_exits_2(main, monkeypatch, capsys):
+    (case,) = select(["fasttext_quality"])
+    monkeypatch.setattr(cli, "CASES", [replace(case, settings=[{}], drawn={}, sweeps=())])
+    monkeypatch.setattr("parity.examination.DIVERGENCES", [])
+    assert main() == 2
+    assert "NeMo raised an error on every document" in capsys.readouterr().err
+
+
+def test_a_function_that_has_gone_exits_2(main, monkeypatch, capsys):
+    monkeypatch.delattr("nemo_sklearn.functional.numbers")
+    assert main("--only", "numbers") == 2
+    assert "has no attribute 'numbers'" in capsys.readouterr().err

@@ -1,11 +1,17 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
+from nemo_sklearn.filters import FastTextQualityFilter
+from parity import divergences
 from parity.cases import select
 from parity.certify import certify
+from parity.compare import Comparer, Trial
 from parity.divergences import OLD_URL_PATTERN
 from parity.examination import Effort
+from parity.outcomes import Subject
+from parity.reference import Reference
 from parity.reference.releases import _installed, import_path
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -54,3 +60,54 @@ def test_under_another_regex_just_its_other_letters_are_listed(tmp_path):
     assert certificate.verdict == "pass"
     # Sidetic, from U+10940, came with Unicode 17 in 2025.
     assert "U+10940..U+10959" in certificate.details["letters of another regex"]
+
+
+@pytest.fixture(scope="module")
+def reference():
+    with Reference(0, sys.path) as process:
+        yield process
+
+
+@pytest.mark.parametrize(
+    ("entry", "kind", "lang", "text"),
+    [
+        ("blank words", "SymbolsToWordsFilter", "zh", "天 气 #"),
+        ("surrogates in libraries", "RepeatingDuplicateNGramsFilter", "ja", "猫と猫と\ud83d"),
+    ],
+)
+def test_where_nemo_raises_only_the_right_result_is_explained(reference, entry, kind, lang, text):
+    (explains,) = (each.explains for each in divergences.DIVERGENCES if each.name == entry)
+    comparer = Comparer(reference, None, seeded=False)
+    trial = Trial(Subject(kind, {"lang": lang}), [text], ["default mask", "fused plan"])
+    mask, score = comparer.run([trial])[0].differences
+    assert explains(mask, comparer)
+    assert explains(score, comparer)
+    assert not explains(replace(mask, ours=not mask.ours), comparer)
+    assert not explains(replace(score, ours=score.ours + 0.1), comparer)
+
+
+def test_the_old_url_pattern_does_not_excuse_our_scanner(monkeypatch, tmp_path):
+    monkeypatch.setattr(divergences, "URL_PATTERN", divergences.URL_PATTERN.replace("#", ""))
+    effort = Effort(examples=1, hash_seeds=1)
+    assert certify(select(["urls"]), import_path("1.2.0"), effort, tmp_path).verdict == "fail"
+
+
+@pytest.mark.parametrize("spoil", [lambda keep: ~keep, lambda keep: keep | True])
+def test_a_quality_mask_that_keeps_at_another_rate_fails(monkeypatch, tmp_path, spoil):
+    judge = FastTextQualityFilter.judge_batch
+
+    def spoiled(*args):
+        scores, keep = judge(*args)
+        return scores, spoil(keep)
+
+    monkeypatch.setattr(FastTextQualityFilter, "judge_batch", spoiled)
+    monkeypatch.setattr("parity.shrink._SECONDS", 0)
+    effort = Effort(examples=1, hash_seeds=1)
+    assert certify(select(["fasttext_quality"]), sys.path, effort, tmp_path).verdict == "fail"
+
+
+def test_another_regex_does_not_excuse_a_letter_dropped_from_our_table(monkeypatch):
+    letters = divergences._our_letters()
+    monkeypatch.setattr(divergences, "_our_letters", lambda: letters.replace("é", ""))
+    with Reference(0, [_installed(["regex==2024.11.6"]), *sys.path]) as other:
+        assert divergences._other_letters(other) == ""
