@@ -13,6 +13,7 @@ pub mod features;
 pub mod index;
 pub mod jieba;
 mod lanes;
+mod memory;
 pub mod plan;
 pub mod records;
 pub mod scores;

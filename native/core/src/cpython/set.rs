@@ -5,6 +5,7 @@ use fearless_simd_macros::simd;
 
 use crate::buffer::Buffer;
 use crate::lanes::list;
+use crate::memory::prefetch;
 
 const MIN_SIZE: usize = 8;
 /// How many slots after the first a probe tries before it jumps.
@@ -68,18 +69,26 @@ fn insert(
     hashes: &[u64],
     mut note: impl FnMut(usize, usize),
 ) {
-    for &item in items {
-        let hash = hashes[item as usize];
-        let home = hash as usize & mask;
-        // Nearly always, the first probe ends in the word of bits where it starts.
-        let word = &mut taken[home / 64];
-        let free = !*word & u64::MAX << (home % 64);
-        let slot = home & !63 | free.trailing_zeros() as usize;
-        if free != 0 && slot - home <= reach(home, mask) {
-            *word |= free & free.wrapping_neg();
-            note(item as usize, slot);
-        } else {
-            note(item as usize, probe(taken, mask, hash));
+    // After a move the items are shuffled, so in a large table each hash would be a cache miss.
+    let step = if mask >= 1 << 16 { 32 } else { mask };
+    for start in (0..items.len()).step_by(step) {
+        let (run, later) = items[start..].split_at(step.min(items.len() - start));
+        for &item in later.iter().take(step) {
+            prefetch(hashes, item as usize, 1);
+        }
+        for &item in run {
+            let hash = hashes[item as usize];
+            let home = hash as usize & mask;
+            // Nearly always, the first probe ends in the word of bits where it starts.
+            let word = &mut taken[home / 64];
+            let free = !*word & u64::MAX << (home % 64);
+            let slot = home & !63 | free.trailing_zeros() as usize;
+            if free != 0 && slot - home <= reach(home, mask) {
+                *word |= free & free.wrapping_neg();
+                note(item as usize, slot);
+            } else {
+                note(item as usize, probe(taken, mask, hash));
+            }
         }
     }
 }

@@ -5,8 +5,8 @@ use std::io;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*, u8x64};
 use memmap2::Mmap;
 
-use super::memory::{anonymous_map, prefetch};
 use super::quantised::{Codebook, Codes};
+use crate::memory::{anonymous_map, prefetch};
 
 const _: () = assert!(cfg!(target_endian = "little"), "a model's floats are read in place");
 

@@ -12,7 +12,6 @@ mod format;
 mod line;
 mod loss;
 mod matrix;
-mod memory;
 mod quantised;
 mod subwords;
 mod vocabulary;
@@ -28,6 +27,7 @@ use self::dictionary::Dictionary;
 pub use self::line::{Line, Task};
 use self::loss::Loss;
 use self::matrix::Matrix;
+use crate::memory;
 use crate::simd::level;
 
 /// Why a file gives no model. The text follows the file's name.

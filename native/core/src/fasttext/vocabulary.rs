@@ -8,8 +8,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
-use super::memory::prefetch;
 use super::{fnv, format::Parts};
+use crate::memory::prefetch;
 
 /// The most bytes in a short word.
 pub const SHORT: usize = 16;

@@ -69,7 +69,7 @@ impl Keys {
     fn build<S: Simd>(&mut self, simd: S, text: &Text, spans: &[Span]) {
         self.long_words.clear();
         // Else each later document would pay to clear a table that one long document grew.
-        self.long_words.shrink_to(spans.len(), |_| 0);
+        self.long_words.shrink_to(spans.len().max(1024), |_| 0);
         let (keys, padded) = (self.keys.stale_with_slack(spans.len()), text.padded());
         for (word, (key, &span)) in keys.iter_mut().zip(spans).enumerate() {
             *key = match Key::short(simd, padded, span) {
@@ -198,6 +198,7 @@ impl Lengthener {
         let repeats = &mut buffer[..];
         let (doubtful, hashes) =
             (self.doubtful.stale(repeats.len()), self.hashes.stale(repeats.len()));
+        let multiplier = self.hasher.hash_one(0) | 1;
         let (mut found, mut doubts, mut left) = (0, 0, repeats[0]);
         for next in 1..repeats.len() {
             let right = repeats[next];
@@ -207,7 +208,7 @@ impl Lengthener {
             repeats[found] = Repeat { first, ..left };
             let pair = u64::from(left.first) << 32 | u64::from(right.first);
             doubtful[doubts] = (pair, found as u32);
-            hashes[doubts] = self.hasher.hash_one(pair) as u32;
+            hashes[doubts] = ((pair ^ pair >> 29).wrapping_mul(multiplier) >> 32) as u32;
             let is_whole = left.at + 1 == right.at;
             found += usize::from(is_whole);
             doubts += usize::from(is_whole & !is_settled);
