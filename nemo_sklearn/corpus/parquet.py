@@ -110,7 +110,7 @@ def _times(reader: Any, paths: Sequence[str]) -> Iterator[NDArray[np.int64]]:
             for leaf in filter(
                 lambda leaf: pa.types.is_timestamp(leaf.type), _leaves(batch.columns)
             ):
-                yield np.from_dlpack(leaf.drop_null().view(pa.int64()))
+                yield np.from_dlpack(leaf.drop_null().view(pa.int64())).view(np.int64)
 
 
 def _leaves(columns: Iterable[Any]) -> Iterator[Any]:
