@@ -20,7 +20,7 @@ def test_files_are_read_as_people_save_them(tmp_path, name, encode):
         ("a.jsonl", b'{"text": "a"}\n{', "line 2 is not JSON"),
         ("a.jsonl", b'["a"]', "line 1 is not a JSON object"),
         ("a.jsonl", b'{"content": "a"}', "no record has"),
-        ("a.jsonl.gz", gzip.compress(RECORDS)[:-9], "ended before"),
+        ("a.jsonl.gz", gzip.compress(RECORDS, mtime=0)[:-9], "ended before"),
     ],
 )
 def test_a_bad_file_is_named_with_the_cause(tmp_path, name, content, message):
