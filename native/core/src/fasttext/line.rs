@@ -3,11 +3,11 @@
 use fearless_simd::{prelude::*, u8x64};
 use memchr::{memchr_iter, memmem};
 
+use crate::lanes::BLOCK;
 use crate::source::Source;
 use crate::unicode::stripped;
 
 pub const LABEL_PREFIX: &[u8] = b"__label__";
-const BLOCK: usize = 64;
 
 /// Which of NeMo's filters prepares the document. Both turn line feeds into spaces.
 #[derive(Clone, Copy, Debug)]

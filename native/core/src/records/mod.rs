@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
+use crate::lanes::BLOCK;
 use crate::simd::level;
 use crate::source::{MAX_UNITS, Source};
 use crate::unicode::chars;
@@ -134,7 +135,7 @@ impl<Data: AsRef<[u8]>> Records<Data> {
         let values: Vec<_> =
             self.rows().map(|row| self.find(row, field).filter(is_string)).collect();
         let room: usize = values.iter().flatten().map(Range::len).sum();
-        let mut utf8 = Vec::with_capacity(room + strings::BLOCK);
+        let mut utf8 = Vec::with_capacity(room + BLOCK);
         let mut rows = Vec::with_capacity(values.len());
         dispatch!(level(), simd => for value in values {
             let start = utf8.len();

@@ -3,10 +3,9 @@
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::Fault;
+use crate::lanes::BLOCK;
 use crate::simd::level;
 use crate::unicode::first_char;
-
-pub const BLOCK: usize = 64;
 
 /// The block at `at`. Past the end it holds NULs, which no string may.
 #[inline(always)]
