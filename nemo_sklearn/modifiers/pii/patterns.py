@@ -25,6 +25,7 @@ _PHONE_REGIONS: Final = ("US", "GB", "DE", "FR", "IL", "IN", "BR")
 _PHONE_CUES: Final = r"(?:tele|cell)?phone|tel|cell|mobile|fax|call|dial|text|sms|whatsapp|contact"
 _LICENSE_CUES: Final = r"driver|driving|licen[cs]e|lic|permit|c?dl"
 _EXTENSION: Final = r"(?: ?(?:x|ext\.?) ?\d{1,6})?"
+_OCTET: Final = r"(?:25[0-5]|2[0-4][0-9]|[01]?[0-9][0-9]?)"
 _URL_TAIL: Final = r"""[^\s<>"]*[^\s<>"'.,;:!?)\]}]"""
 # A number neither starts nor ends in the middle of another.
 _START, _END = r"(?<!\w|\d[.,-])", r"(?!\w|[.,-]\d)"
@@ -117,7 +118,7 @@ def finders() -> dict[str, list[Finder]]:
                 r"(?<!\w|\d\.)[0-9]{12,19}\b",
                 r"\b[0-9]{4}(?:[ .-][0-9]{4}){3}\b",
                 r"\b[0-9]{4}(?:[ .-][0-9]{4}){3}[ .-][0-9]{3}\b",
-                "(?a)" + card.PATTERNS[0].regex,
+                *("(?a)" + pattern.regex for pattern in card.PATTERNS),
                 score=0.9,
                 valid=lambda value: card.validate_result(value.replace(".", "")),
                 overlapped=True,
@@ -132,7 +133,7 @@ def finders() -> dict[str, list[Finder]]:
             _shape("EMAIL_ADDRESS", r"\w[\w.!#$%&'*+=^~-]{0,63}+@[\w-]++(?:\.[\w-]++)+", score=1)
         ],
         "IP_ADDRESS": [
-            _shape("IP_ADDRESS", presidio.IpRecognizer.PATTERNS[0].regex, score=0.9),
+            _shape("IP_ADDRESS", rf"\b(?:{_OCTET}\.){{3}}{_OCTET}\b", score=0.9),
             # Presidio's pattern for IPv6 stops at a `::`, and leaves the rest.
             _shape(
                 "IP_ADDRESS",
