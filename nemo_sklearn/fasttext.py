@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.fasttext import Predictor
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 __all__ = ["Model"]
 

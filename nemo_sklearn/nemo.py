@@ -13,12 +13,12 @@ from nemo_curator.stages.base import ProcessingStage
 from nemo_curator.tasks import DocumentBatch
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import read_texts, write_texts
-from nemo_sklearn.hash_order import HashSeed, hash_key, settle_seed
 from nemo_sklearn.pipelines.actions import STAGES, Action, named
 from nemo_sklearn.pipelines.objects import stage_arguments, stage_kind
 from nemo_sklearn.pipelines.program import Program
 from nemo_sklearn.plan.steps import CLASSES, adopt
+from nemo_sklearn.text.containers import read_texts, write_texts
+from nemo_sklearn.text.hash_order import HashSeed, hash_key, settle_seed
 
 __all__ = ["accelerate"]
 

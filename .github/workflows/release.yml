@@ -33,7 +33,7 @@ jobs:
           python -m pip install "$GITHUB_WORKSPACE"/dist/*.whl
           nemo-sklearn filter "$GITHUB_WORKSPACE/nemo_sklearn/sample.jsonl" -o kept
           test "$(wc -l < kept/sample.jsonl)" -eq 6
-          python -c "from nemo_sklearn.hash_order import process_key; assert process_key()"
+          python -c "from nemo_sklearn.text.hash_order import process_key; assert process_key()"
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}-${{ matrix.python }}

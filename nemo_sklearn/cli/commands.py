@@ -19,10 +19,10 @@ from nemo_sklearn.corpus.sources import STATE, Search
 from nemo_sklearn.corpus.storage import STDIN, Location
 from nemo_sklearn.corpus.summary import Summary
 from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.hash_order import hash_key, settle_seed
 from nemo_sklearn.pipelines import Program, read_pipeline
 from nemo_sklearn.pipelines.actions import column_steps
 from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.text.hash_order import hash_key, settle_seed
 
 _FIELD_OPTION: Final = "--text-field "
 

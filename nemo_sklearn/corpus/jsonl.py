@@ -13,7 +13,7 @@ from nemo_sklearn.corpus.batches import REJECTED_BY, Changes, quoted
 from nemo_sklearn.corpus.compression import codec
 from nemo_sklearn.corpus.failures import Unreadable
 from nemo_sklearn.corpus.forms import Form
-from nemo_sklearn.operators import each_row
+from nemo_sklearn.text.operators import each_row
 
 _Column = tuple[str, Literal["edit", "text", "float", "int"], Texts | NDArray[np.float64]]
 

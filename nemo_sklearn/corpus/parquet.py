@@ -19,12 +19,12 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import read_texts
 from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch, Changes, quoted
 from nemo_sklearn.corpus.failures import Damaged, Unreadable, describe
 from nemo_sklearn.corpus.forms import Form
 from nemo_sklearn.corpus.jsonl import compressed
 from nemo_sklearn.corpus.storage import Draft
+from nemo_sklearn.text.containers import read_texts
 
 _ROW_GROUP_BYTES: Final = 32 << 20
 # The footer has the size of a column once encoded, which for repeated text is far too small.

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags, TransformerTags
 
-from nemo_sklearn.containers import column_names, is_frame, is_table, read_texts, text_position
 from nemo_sklearn.estimators.saved import SavedEstimator
 from nemo_sklearn.estimators.specs import holds_nemo_object, is_named, steps_of
 from nemo_sklearn.filters.base import BatchFilter
-from nemo_sklearn.hash_order import HashKey, HashSeed, hash_key
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step, step_params, with_params
+from nemo_sklearn.text.containers import column_names, is_frame, is_table, read_texts, text_position
+from nemo_sklearn.text.hash_order import HashKey, HashSeed, hash_key
 
 # A filter makes its rule anew once any of its parameters is set, so the rule's identity tells.
 _rule_of = attrgetter("_rule")

@@ -9,10 +9,10 @@ from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import take_rows
 from nemo_sklearn.filters.base import BatchFilter
-from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.operators import Settings, default_name
+from nemo_sklearn.filters.rules import Thresholds
+from nemo_sklearn.text.containers import take_rows
+from nemo_sklearn.text.operators import Settings, default_name
 
 
 @dataclass
@@ -38,6 +38,8 @@ class ClassifierFilter(BatchFilter):
     classifier: Any
     min_probability: float = 0.5
 
+    thresholds = Thresholds(low="min_probability")
+
     @property
     def name(self) -> str:
         return default_name(self.classifier)
@@ -45,9 +47,6 @@ class ClassifierFilter(BatchFilter):
     def check(self) -> None:
         super().check()
         check_is_fitted(self.classifier, msg="Fit this %(name)s before you use it as a filter.")
-
-    def rule(self) -> Between:
-        return Between(low=self.min_probability)
 
     def score_document(self, text: str) -> float:
         return float(self.score_batch(Texts([text]), Settings())[0])

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags
 
-from nemo_sklearn.containers import take_rows
 from nemo_sklearn.estimators.base import text_input
 from nemo_sklearn.estimators.filter_selector import FilterSelector, fitted_clone
 from nemo_sklearn.estimators.labels import require_one_each
 from nemo_sklearn.estimators.saved import SavedEstimator
+from nemo_sklearn.text.containers import take_rows
 
 
 class FilterSampler(SavedEstimator):

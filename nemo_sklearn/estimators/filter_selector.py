@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from nemo_sklearn.containers import read_texts, take_rows, write_texts
 from nemo_sklearn.estimators.base import FilterListEstimator, SameContainerMixin
-from nemo_sklearn.hash_order import hash_key, settle_seed
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.report import Report
+from nemo_sklearn.text.containers import read_texts, take_rows, write_texts
+from nemo_sklearn.text.hash_order import hash_key, settle_seed
 
 
 class FilterSelector(SameContainerMixin, FilterListEstimator):

@@ -16,11 +16,11 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from nemo_sklearn.containers import take_rows
 from nemo_sklearn.estimators.base import text_input
 from nemo_sklearn.estimators.filter_selector import FilterSelector, fitted_clone
 from nemo_sklearn.estimators.labels import require_documents, require_one_each, row_count
 from nemo_sklearn.estimators.saved import SavedEstimator
+from nemo_sklearn.text.containers import take_rows
 
 _Mask = NDArray[np.bool_]
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nemo_sklearn.containers import read_texts, write_texts
 from nemo_sklearn.estimators.base import SameContainerMixin, StepEstimator
 from nemo_sklearn.modifiers.base import modify_list
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.text.containers import read_texts, write_texts
 
 
 class Modifier(SameContainerMixin, StepEstimator):

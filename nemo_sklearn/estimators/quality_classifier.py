@@ -14,14 +14,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from nemo_sklearn._native import Texts, features
-from nemo_sklearn.containers import read_texts
 from nemo_sklearn.estimators.base import text_input
 from nemo_sklearn.estimators.labels import two_classes, weights_of
 from nemo_sklearn.estimators.ngram_evidence import Floats, NgramEvidence
 from nemo_sklearn.estimators.saved import SavedEstimator
 from nemo_sklearn.estimators.score_transformer import ScoreTransformer
 from nemo_sklearn.estimators.specs import holds_nemo_object, steps_of
-from nemo_sklearn.hash_order import HashSeed
+from nemo_sklearn.text.containers import read_texts
+from nemo_sklearn.text.hash_order import HashSeed
 
 _FOLDS: Final = 10
 _LEAST_SCALE: Final = 0.01

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
-from nemo_sklearn.containers import read_texts
 from nemo_sklearn.estimators.base import FilterListEstimator
+from nemo_sklearn.text.containers import read_texts
 
 
 class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[misc]

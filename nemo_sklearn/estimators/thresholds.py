@@ -1,11 +1,10 @@
 """A cascade's thresholds over fixed scores: what moving one of them would keep."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
-from numbers import Integral, Real
-from typing import Any, Final, Literal
+from numbers import Integral
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +12,13 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import CommonEnglishWordsFilter
 from nemo_sklearn.filters.base import BatchFilter
-from nemo_sklearn.hash_order import HashKey
-from nemo_sklearn.operators import runs_stock
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step, with_params
+from nemo_sklearn.text.hash_order import HashKey
+from nemo_sklearn.text.operators import runs_stock
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
-
-_PROBE: Final = 0.123456789
 
 
 @dataclass(eq=False)
@@ -144,11 +141,8 @@ def _ends(operator: Any) -> Iterator[tuple[str, int]]:
     # A subclass with a decision of its own does not go by the rule.
     if not (isinstance(operator, BatchFilter) and runs_stock(operator, "keep_document")):
         return
-    for param, value in operator.get_params().items():
-        if isinstance(value, Real) and not isinstance(value, bool):
-            rule = copy.copy(operator).set_params(**{param: _PROBE}).rule()
-            if (rule.low == _PROBE) != (rule.high == _PROBE):
-                yield param, -1 if rule.low == _PROBE else 1
+    ends = zip(operator.thresholds, (-1, 1), strict=True)
+    yield from ((name, sign) for name, sign in ends if name)
 
 
 def _opened(step: Step, ends: list[tuple[str, int]]) -> Step:

@@ -8,10 +8,10 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from nemo_sklearn.containers import read_texts
 from nemo_sklearn.estimators.filter_selector import FilterSelector, fitted_clone
 from nemo_sklearn.estimators.labels import require_documents, two_classes, weights_of
 from nemo_sklearn.estimators.thresholds import Cascade, Floats
+from nemo_sklearn.text.containers import read_texts
 
 _Objective = Callable[[Floats], Floats]
 """From rows of summed weights of the kept documents to how good each row is."""

@@ -2,19 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from math import isnan
+from math import inf, isnan
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn import _native
 from nemo_sklearn._native import Kernel, Splitter, Texts
-from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.hash_order import process_key, set_order
-from nemo_sklearn.operators import Operator, Settings, derived, runs_stock
-from nemo_sklearn.splitters import check_lang, splitter
+from nemo_sklearn.filters.rules import Between, Thresholds
+from nemo_sklearn.text.hash_order import process_key, set_order
+from nemo_sklearn.text.operators import Operator, Settings, derived, runs_stock
+from nemo_sklearn.text.splitters import check_lang, splitter
 
 
 class DocumentFilter(Operator, ABC):
@@ -47,14 +47,18 @@ class DocumentFilter(Operator, ABC):
 class BatchFilter(DocumentFilter):
     """A filter that scores a batch at once, and keeps by a rule."""
 
+    thresholds: ClassVar[Thresholds] = Thresholds()
+    """The parameters that `rule` reads, and that `tune_thresholds` may move."""
+
     @property
     def score_type(self) -> type:
         """The type of what `score_document` gives."""
         return float
 
-    @abstractmethod
     def rule(self) -> Between:
         """The scores to keep."""
+        low, high = self.thresholds
+        return Between(getattr(self, low) if low else -inf, getattr(self, high) if high else inf)
 
     @abstractmethod
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Thresholds
 
 
 @dataclass
-class NonAlphaNumericFilter(NativeFilter):
+class NonAlphaNumericFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of characters other than ASCII letters, digits, newlines and ``?!,.``.
 
     Examples
@@ -19,15 +19,14 @@ class NonAlphaNumericFilter(NativeFilter):
 
     max_non_alpha_numeric_to_text_ratio: float = 0.25
 
+    thresholds = Thresholds(high="max_non_alpha_numeric_to_text_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.non_alpha_numeric()
 
-    def rule(self) -> Between:
-        return Between(high=self.max_non_alpha_numeric_to_text_ratio)
-
 
 @dataclass
-class NumbersFilter(NativeFilter):
+class NumbersFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of characters that are ASCII digits.
 
     Examples
@@ -38,15 +37,14 @@ class NumbersFilter(NativeFilter):
 
     max_number_to_text_ratio: float = 0.15
 
+    thresholds = Thresholds(high="max_number_to_text_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.numbers()
 
-    def rule(self) -> Between:
-        return Between(high=self.max_number_to_text_ratio)
-
 
 @dataclass
-class WhiteSpaceFilter(NativeFilter):
+class WhiteSpaceFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of characters that are a space, tab, newline, carriage return or backspace.
 
     Examples
@@ -57,15 +55,14 @@ class WhiteSpaceFilter(NativeFilter):
 
     max_white_space_ratio: float = 0.25
 
+    thresholds = Thresholds(high="max_white_space_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.white_space()
 
-    def rule(self) -> Between:
-        return Between(high=self.max_white_space_ratio)
-
 
 @dataclass
-class ParenthesesFilter(NativeFilter):
+class ParenthesesFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of characters that are one of ``()[]{}⟨⟩``.
 
     Examples
@@ -76,8 +73,7 @@ class ParenthesesFilter(NativeFilter):
 
     max_parentheses_ratio: float = 0.1
 
+    thresholds = Thresholds(high="max_parentheses_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.parentheses()
-
-    def rule(self) -> Between:
-        return Between(high=self.max_parentheses_ratio)

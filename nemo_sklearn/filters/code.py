@@ -12,7 +12,7 @@ from typing import Any
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Between, Thresholds
 
 _COLUMNS = (
     "language",
@@ -27,7 +27,7 @@ _SHARP_LANGUAGES = {"C#": "c-sharp", "F#": "f-sharp"}
 
 
 @dataclass
-class NumberOfLinesOfCodeFilter(NativeFilter):
+class NumberOfLinesOfCodeFilter(NativeFilter, nemo="filters.heuristic.code"):
     """The number of lines, blank ones included.
 
     Examples
@@ -39,15 +39,14 @@ class NumberOfLinesOfCodeFilter(NativeFilter):
     min_lines: int = 10
     max_lines: int = 20000
 
+    thresholds = Thresholds(low="min_lines", high="max_lines")
+
     def kernel(self) -> Kernel:
         return Kernel.number_of_lines()
 
-    def rule(self) -> Between:
-        return Between(self.min_lines, self.max_lines)
-
 
 @dataclass
-class XMLHeaderFilter(NativeFilter):
+class XMLHeaderFilter(NativeFilter, nemo="filters.heuristic.code"):
     """1 if there is an XML declaration near the start, else 0.
 
     Examples
@@ -67,7 +66,7 @@ class XMLHeaderFilter(NativeFilter):
 
 
 @dataclass
-class AlphaFilter(NativeFilter):
+class AlphaFilter(NativeFilter, nemo="filters.heuristic.code"):
     """The share of characters that are letters, in any script.
 
     Examples
@@ -78,15 +77,14 @@ class AlphaFilter(NativeFilter):
 
     min_alpha_ratio: float = 0.25
 
+    thresholds = Thresholds(low="min_alpha_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.alpha()
 
-    def rule(self) -> Between:
-        return Between(low=self.min_alpha_ratio)
-
 
 @dataclass
-class PerExtensionFilter(NativeFilter):
+class PerExtensionFilter(NativeFilter, nemo="filters.heuristic.code"):
     """1 if line lengths and character shares are within a table's limits for the file type, else 0.
 
     Parameters

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.filters.library import LibraryFilter
-from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.operators import derived
+from nemo_sklearn.filters.rules import Thresholds
+from nemo_sklearn.text.operators import derived
 
 _UNPARSED = 9999
 _DOCUMENT = "<nemo_sklearn document>"
@@ -29,12 +29,11 @@ class _CommentFilter(LibraryFilter):
         "max_comment_to_code_ratio": "_max_threshold",
     }
 
-    def rule(self) -> Between:
-        return Between(self.min_comment_to_code_ratio, self.max_comment_to_code_ratio)
+    thresholds = Thresholds(low="min_comment_to_code_ratio", high="max_comment_to_code_ratio")
 
 
 @dataclass
-class PythonCommentToCodeFilter(_CommentFilter):
+class PythonCommentToCodeFilter(_CommentFilter, nemo="filters.heuristic.code"):
     """The share of characters in Python comments and docstrings; 0 if the code does not parse.
 
     Examples
@@ -57,7 +56,7 @@ class PythonCommentToCodeFilter(_CommentFilter):
 
 
 @dataclass
-class GeneralCommentToCodeFilter(_CommentFilter):
+class GeneralCommentToCodeFilter(_CommentFilter, nemo="filters.heuristic.code"):
     """The share of characters in comments, less their marks; 9999 if the code does not parse.
 
     Parameters
@@ -99,7 +98,7 @@ class GeneralCommentToCodeFilter(_CommentFilter):
 
 
 @dataclass
-class HTMLBoilerplateFilter(LibraryFilter):
+class HTMLBoilerplateFilter(LibraryFilter, nemo="filters.heuristic.code"):
     """The share of an HTML page's characters that are text; 0 if the text is too short.
 
     Examples
@@ -111,8 +110,7 @@ class HTMLBoilerplateFilter(LibraryFilter):
     min_lang_content_ratio: float = 0.2
     min_lang_content_num_chars: int = 100
 
-    def rule(self) -> Between:
-        return Between(low=self.min_lang_content_ratio)
+    thresholds = Thresholds(low="min_lang_content_ratio")
 
     def check(self) -> None:
         super().check()

@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.fasttext import uniform_draws
-from nemo_sklearn.containers import read_texts
 from nemo_sklearn.fasttext import Model
 from nemo_sklearn.filters.base import BatchFilter
-from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.operators import Settings, copy_whole, derived
+from nemo_sklearn.filters.rules import Between, Thresholds
+from nemo_sklearn.text.containers import read_texts
+from nemo_sklearn.text.operators import Settings, copy_whole, derived
 
 _Judged = tuple[NDArray[np.float64], NDArray[np.bool_]]
 
@@ -94,7 +94,7 @@ class ModelFilter(BatchFilter):
 
 
 @dataclass
-class FastTextLangId(ModelFilter):
+class FastTextLangId(ModelFilter, nemo="filters.fasttext"):
     """The probability of a document's most probable language.
 
     ``lang="eng"`` matches ``eng`` in any script, ``lang="eng_Latn"`` in that one; case does not
@@ -117,12 +117,10 @@ class FastTextLangId(ModelFilter):
     name = "fasttext_lang_id"
     score_type = str
     nemo_attributes: ClassVar[dict[str, str]] = {"lang": "_lang_code"}
+    thresholds = Thresholds(low="min_langid_score")
 
     def __post_init__(self) -> None:
         self.model_file()  # NeMo refuses a missing path at once
-
-    def rule(self) -> Between:
-        return Between(low=self.min_langid_score)
 
     def check(self) -> None:
         super().check()
@@ -176,7 +174,7 @@ class FastTextLangId(ModelFilter):
 
 
 @dataclass
-class FastTextQualityFilter(ModelFilter):
+class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
     """The probability that a document has the model's `label`.
 
     A document stays if a draw from a Pareto distribution of shape `alpha` exceeds ``1 - score``.

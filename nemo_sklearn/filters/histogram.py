@@ -13,7 +13,7 @@ _LANGUAGES = Path("checkpoint/edunov/cc60_multilingual/clean_hists")
 
 
 @dataclass
-class HistogramFilter(NativeFilter):
+class HistogramFilter(NativeFilter, nemo="filters.histogram"):
     """1 if more than `threshold` of the characters are usual in the language, else 0.
 
     Parameters

@@ -5,7 +5,7 @@ import tarfile
 import zlib
 from pathlib import Path
 
-from nemo_sklearn.download import fetched
+from nemo_sklearn.text.download import fetched
 
 URL = "https://dl.fbaipublicfiles.com/m2m_100/histograms.tar.gz"
 MAX_UNPACKED_BYTES = 1 << 30

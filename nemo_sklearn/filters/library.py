@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts, default_threads
-from nemo_sklearn.cut_text import mended
 from nemo_sklearn.filters.base import BatchFilter
-from nemo_sklearn.operators import Settings, each_row
+from nemo_sklearn.text.operators import Settings, each_row
+from nemo_sklearn.text.surrogates import replace_surrogates
 
 # Enough to keep every core busy. A tokenizer needs about a hundred bytes for each character.
 _CHUNK_CHARS = 1 << 20
@@ -29,7 +29,7 @@ class LibraryFilter(BatchFilter):
         except Exception:
             if not text.strip():
                 return None
-            if (whole := mended(text)) == text:
+            if (whole := replace_surrogates(text)) == text:
                 raise
         return self.score_document(whole)
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Thresholds
 
 
 @dataclass
-class BulletsFilter(NativeFilter):
+class BulletsFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of lines that start with a bullet.
 
     Examples
@@ -19,15 +19,14 @@ class BulletsFilter(NativeFilter):
 
     max_bullet_lines_ratio: float = 0.9
 
+    thresholds = Thresholds(high="max_bullet_lines_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.bullets()
 
-    def rule(self) -> Between:
-        return Between(high=self.max_bullet_lines_ratio)
-
 
 @dataclass
-class PunctuationFilter(NativeFilter):
+class PunctuationFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of lines that end with no full stop, ``?``, ``!`` or straight quote.
 
     Examples
@@ -38,15 +37,14 @@ class PunctuationFilter(NativeFilter):
 
     max_num_sentences_without_endmark_ratio: float = 0.85
 
+    thresholds = Thresholds(high="max_num_sentences_without_endmark_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.punctuation()
 
-    def rule(self) -> Between:
-        return Between(high=self.max_num_sentences_without_endmark_ratio)
-
 
 @dataclass
-class EllipsisFilter(NativeFilter):
+class EllipsisFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of lines that end with an ellipsis or "read more".
 
     Examples
@@ -57,8 +55,7 @@ class EllipsisFilter(NativeFilter):
 
     max_num_lines_ending_with_ellipsis_ratio: float = 0.3
 
+    thresholds = Thresholds(high="max_num_lines_ending_with_ellipsis_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.ellipsis()
-
-    def rule(self) -> Between:
-        return Between(high=self.max_num_lines_ending_with_ellipsis_ratio)

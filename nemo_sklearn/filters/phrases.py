@@ -5,11 +5,11 @@ from typing import Literal
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Between, Thresholds
 
 
 @dataclass
-class BoilerPlateStringFilter(NativeFilter):
+class BoilerPlateStringFilter(NativeFilter, nemo="filters.heuristic"):
     """The share of paragraphs with a policy phrase such as "terms of use"; 1.0 for lorem ipsum.
 
     As in NeMo, `remove_if_at_top_or_bottom` has no effect.
@@ -24,16 +24,14 @@ class BoilerPlateStringFilter(NativeFilter):
     max_boilerplate_string_ratio: float = 0.4
 
     name = "boilerplate_string"
+    thresholds = Thresholds(high="max_boilerplate_string_ratio")
 
     def kernel(self) -> Kernel:
         return Kernel.boilerplate_string()
 
-    def rule(self) -> Between:
-        return Between(high=self.max_boilerplate_string_ratio)
-
 
 @dataclass
-class SubstringFilter(NativeFilter):
+class SubstringFilter(NativeFilter, nemo="filters.heuristic"):
     """1 if the document starts with, ends with or contains `substring`, else 0.
 
     Examples

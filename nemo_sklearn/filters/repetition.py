@@ -5,11 +5,11 @@ from numbers import Integral
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter, WordFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Thresholds
 
 
 @dataclass
-class RepeatedLinesFilter(NativeFilter):
+class RepeatedLinesFilter(NativeFilter, nemo="filters.heuristic.repetition"):
     """The share of non-blank lines that are distinct.
 
     Despite its name, which is NeMo's, the threshold is a minimum.
@@ -22,15 +22,14 @@ class RepeatedLinesFilter(NativeFilter):
 
     max_repeated_line_fraction: float = 0.7
 
+    thresholds = Thresholds(low="max_repeated_line_fraction")
+
     def kernel(self) -> Kernel:
         return Kernel.repeated_lines()
 
-    def rule(self) -> Between:
-        return Between(low=self.max_repeated_line_fraction)
-
 
 @dataclass
-class RepeatedParagraphsFilter(NativeFilter):
+class RepeatedParagraphsFilter(NativeFilter, nemo="filters.heuristic.repetition"):
     """The share of paragraphs that are distinct. The threshold is a minimum.
 
     Examples
@@ -41,15 +40,14 @@ class RepeatedParagraphsFilter(NativeFilter):
 
     max_repeated_paragraphs_ratio: float = 0.7
 
+    thresholds = Thresholds(low="max_repeated_paragraphs_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.repeated_paragraphs()
 
-    def rule(self) -> Between:
-        return Between(low=self.max_repeated_paragraphs_ratio)
-
 
 @dataclass
-class RepeatedLinesByCharFilter(NativeFilter):
+class RepeatedLinesByCharFilter(NativeFilter, nemo="filters.heuristic.repetition"):
     """The share of the lines' characters that are in distinct lines. The threshold is a minimum.
 
     Examples
@@ -60,15 +58,14 @@ class RepeatedLinesByCharFilter(NativeFilter):
 
     max_repeated_lines_char_ratio: float = 0.8
 
+    thresholds = Thresholds(low="max_repeated_lines_char_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.repeated_lines_by_char()
 
-    def rule(self) -> Between:
-        return Between(low=self.max_repeated_lines_char_ratio)
-
 
 @dataclass
-class RepeatedParagraphsByCharFilter(NativeFilter):
+class RepeatedParagraphsByCharFilter(NativeFilter, nemo="filters.heuristic.repetition"):
     """The share of the paragraphs' characters that are in distinct ones.
 
     The threshold is a minimum.
@@ -81,11 +78,10 @@ class RepeatedParagraphsByCharFilter(NativeFilter):
 
     max_repeated_paragraphs_char_ratio: float = 0.8
 
+    thresholds = Thresholds(low="max_repeated_paragraphs_char_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.repeated_paragraphs_by_char()
-
-    def rule(self) -> Between:
-        return Between(low=self.max_repeated_paragraphs_char_ratio)
 
 
 class _NGramFilter(WordFilter):
@@ -98,7 +94,7 @@ class _NGramFilter(WordFilter):
 
 
 @dataclass
-class RepeatingTopNGramsFilter(_NGramFilter):
+class RepeatingTopNGramsFilter(_NGramFilter, nemo="filters.heuristic.repetition"):
     """The share of characters in occurrences of the most frequent word n-gram.
 
     As in NeMo, a tie goes to the n-gram that a Python set yields first, so the score can depend
@@ -114,6 +110,8 @@ class RepeatingTopNGramsFilter(_NGramFilter):
     max_repeating_ngram_ratio: float = 0.2
     lang: str = "en"
 
+    thresholds = Thresholds(high="max_repeating_ngram_ratio")
+
     @property
     def name(self) -> str:
         return f"repeating_top_{self.n}grams"
@@ -121,12 +119,9 @@ class RepeatingTopNGramsFilter(_NGramFilter):
     def kernel(self) -> Kernel:
         return Kernel.repeating_top_ngrams(self.splitter(), self.n)
 
-    def rule(self) -> Between:
-        return Between(high=self.max_repeating_ngram_ratio)
-
 
 @dataclass
-class RepeatingDuplicateNGramsFilter(_NGramFilter):
+class RepeatingDuplicateNGramsFilter(_NGramFilter, nemo="filters.heuristic.repetition"):
     """The share of characters in word n-grams that came earlier in the document.
 
     Examples
@@ -139,12 +134,11 @@ class RepeatingDuplicateNGramsFilter(_NGramFilter):
     max_repeating_duplicate_ngram_ratio: float = 0.2
     lang: str = "en"
 
+    thresholds = Thresholds(high="max_repeating_duplicate_ngram_ratio")
+
     @property
     def name(self) -> str:
         return f"repeating_duplicate_{self.n}grams"
 
     def kernel(self) -> Kernel:
         return Kernel.repeating_duplicate_ngrams(self.splitter(), self.n)
-
-    def rule(self) -> Between:
-        return Between(high=self.max_repeating_duplicate_ngram_ratio)

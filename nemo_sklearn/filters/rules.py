@@ -1,8 +1,8 @@
-"""Keep rules."""
+"""Keep rules, and the parameters that they are made of."""
 
 from dataclasses import dataclass
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -16,3 +16,10 @@ class Between:
     def keeps(self, score: Any) -> Any:
         """The decision for one score, or for each of an array."""
         return ((self.low <= score) & (score <= self.high)) != self.outside
+
+
+class Thresholds(NamedTuple):
+    """The parameters of a filter that hold the lowest and the highest score to keep."""
+
+    low: str | None = None
+    high: str | None = None

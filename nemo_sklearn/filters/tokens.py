@@ -8,15 +8,15 @@ from typing import Any, ClassVar, Final, Self
 
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.filters.library import TokenizingFilter
-from nemo_sklearn.filters.rules import Between
-from nemo_sklearn.operators import copy_whole, derived
+from nemo_sklearn.filters.rules import Thresholds
+from nemo_sklearn.text.operators import copy_whole, derived
 
 UNSET: Final = "???"
 """How NeMo's pipeline files mark a value that is still to be given."""
 
 
 @dataclass
-class TokenizerFertilityFilter(TokenizingFilter):
+class TokenizerFertilityFilter(TokenizingFilter, nemo="filters.heuristic.code"):
     """Characters per SentencePiece token; -1 if there is no token.
 
     Parameters
@@ -40,12 +40,11 @@ class TokenizerFertilityFilter(TokenizingFilter):
         "min_char_to_token_ratio": "_threshold",
     }
 
+    thresholds = Thresholds(low="min_char_to_token_ratio")
+
     def __post_init__(self) -> None:
         if self.path_to_tokenizer != UNSET:
             self.load_tokenizer()
-
-    def rule(self) -> Between:
-        return Between(low=self.min_char_to_token_ratio)
 
     def load_tokenizer(self) -> None:
         """Load the model now, rather than at the first document."""
@@ -93,7 +92,7 @@ class Secret(str):
 
 
 @dataclass
-class TokenCountFilter(TokenizingFilter):
+class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
     """The number of a Hugging Face tokenizer's tokens, special ones included.
 
     Parameters
@@ -125,6 +124,7 @@ class TokenCountFilter(TokenizingFilter):
     transformers_init_kwargs: dict[str, Any] | None = None
 
     score_type = int
+    thresholds = Thresholds(low="min_tokens", high="max_tokens")
 
     def __post_init__(self) -> None:
         if (self.tokenizer is None) == (self.hf_model_name is None):
@@ -153,9 +153,6 @@ class TokenCountFilter(TokenizingFilter):
         return super().from_nemo(
             theirs, tokenizer=tokenizer, transformers_init_kwargs=options, **known
         )
-
-    def rule(self) -> Between:
-        return Between(self.min_tokens, self.max_tokens)
 
     def load_tokenizer(self) -> None:
         """Load the tokenizer now, downloading it if need be, rather than at the first document."""

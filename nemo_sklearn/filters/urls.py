@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from nemo_sklearn._native import Kernel, UrlFinder
 from nemo_sklearn.filters.base import NativeFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Between, Thresholds
 
 
 class _UrlFilter(NativeFilter):
@@ -27,7 +27,7 @@ class _UrlFilter(NativeFilter):
 
 
 @dataclass
-class UrlsFilter(_UrlFilter):
+class UrlsFilter(_UrlFilter, nemo="filters.heuristic"):
     """The share of characters inside URLs.
 
     A `url_regex` replaces the native search with that pattern's ``findall``.
@@ -41,15 +41,14 @@ class UrlsFilter(_UrlFilter):
     max_url_to_text_ratio: float = 0.2
     url_regex: re.Pattern[str] | str | None = None
 
+    thresholds = Thresholds(high="max_url_to_text_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.urls(self._finder())
 
-    def rule(self) -> Between:
-        return Between(high=self.max_url_to_text_ratio)
-
 
 @dataclass
-class PornographicUrlsFilter(_UrlFilter):
+class PornographicUrlsFilter(_UrlFilter, nemo="filters.heuristic"):
     """1 if a URL contains "porn", else 0.
 
     A `url_regex` replaces the native search with that pattern's ``findall``.

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from nemo_sklearn._native import Kernel
 from nemo_sklearn.filters.base import NativeFilter, WordFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Thresholds
 
 
 @dataclass
-class WordCountFilter(WordFilter):
+class WordCountFilter(WordFilter, nemo="filters.heuristic"):
     """The number of words.
 
     Examples
@@ -23,15 +23,14 @@ class WordCountFilter(WordFilter):
     max_words: int = 100_000
     lang: str = "en"
 
+    thresholds = Thresholds(low="min_words", high="max_words")
+
     def kernel(self) -> Kernel:
         return Kernel.word_count(self.splitter())
 
-    def rule(self) -> Between:
-        return Between(self.min_words, self.max_words)
-
 
 @dataclass
-class MeanWordLengthFilter(WordFilter):
+class MeanWordLengthFilter(WordFilter, nemo="filters.heuristic"):
     """The mean length of a word, in characters.
 
     Examples
@@ -49,15 +48,14 @@ class MeanWordLengthFilter(WordFilter):
         "max_mean_word_length": "_max_cutoff",
     }
 
+    thresholds = Thresholds(low="min_mean_word_length", high="max_mean_word_length")
+
     def kernel(self) -> Kernel:
         return Kernel.mean_word_length(self.splitter())
 
-    def rule(self) -> Between:
-        return Between(self.min_mean_word_length, self.max_mean_word_length)
-
 
 @dataclass
-class LongWordFilter(WordFilter):
+class LongWordFilter(WordFilter, nemo="filters.heuristic"):
     """The length of the longest word, in characters.
 
     Examples
@@ -69,15 +67,14 @@ class LongWordFilter(WordFilter):
     max_word_length: int = 1000
     lang: str = "en"
 
+    thresholds = Thresholds(high="max_word_length")
+
     def kernel(self) -> Kernel:
         return Kernel.long_word(self.splitter())
 
-    def rule(self) -> Between:
-        return Between(high=self.max_word_length)
-
 
 @dataclass
-class SymbolsToWordsFilter(WordFilter):
+class SymbolsToWordsFilter(WordFilter, nemo="filters.heuristic"):
     """The share of words that are an ellipsis or mostly ``#``.
 
     Examples
@@ -89,15 +86,14 @@ class SymbolsToWordsFilter(WordFilter):
     max_symbol_to_word_ratio: float = 0.1
     lang: str = "en"
 
+    thresholds = Thresholds(high="max_symbol_to_word_ratio")
+
     def kernel(self) -> Kernel:
         return Kernel.symbols_to_words(self.splitter())
 
-    def rule(self) -> Between:
-        return Between(high=self.max_symbol_to_word_ratio)
-
 
 @dataclass
-class WordsWithoutAlphabetsFilter(WordFilter):
+class WordsWithoutAlphabetsFilter(WordFilter, nemo="filters.heuristic"):
     """The share of words that have an alphabetic character, in any script.
 
     Examples
@@ -109,15 +105,14 @@ class WordsWithoutAlphabetsFilter(WordFilter):
     min_words_with_alphabets: float = 0.8
     lang: str = "en"
 
+    thresholds = Thresholds(low="min_words_with_alphabets")
+
     def kernel(self) -> Kernel:
         return Kernel.words_without_alphabets(self.splitter())
 
-    def rule(self) -> Between:
-        return Between(low=self.min_words_with_alphabets)
-
 
 @dataclass
-class CommonEnglishWordsFilter(NativeFilter):
+class CommonEnglishWordsFilter(NativeFilter, nemo="filters.heuristic"):
     """The number of words that are the, be, to, of, and, that, have or with.
 
     With `stop_at_false`, counting stops at `min_num_common_words`.
@@ -131,8 +126,7 @@ class CommonEnglishWordsFilter(NativeFilter):
     min_num_common_words: int = 2
     stop_at_false: bool = True
 
+    thresholds = Thresholds(low="min_num_common_words")
+
     def kernel(self) -> Kernel:
         return Kernel.common_english_words(self.min_num_common_words if self.stop_at_false else inf)
-
-    def rule(self) -> Between:
-        return Between(low=self.min_num_common_words)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import is_table, read_texts
 from nemo_sklearn.errors import InputError
+from nemo_sklearn.text.containers import is_table, read_texts
 
 
 def valid_texts(batch: Any, surrogates: bool = False) -> Texts:

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from nemo_sklearn import modifiers
 from nemo_sklearn._native.edits import Edit
-from nemo_sklearn.containers import write_texts
 from nemo_sklearn.functional.batches import valid_texts
 from nemo_sklearn.modifiers.base import NativeModifier
+from nemo_sklearn.text.containers import write_texts
 
 __all__ = [
     "fasttext_label",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nemo_sklearn.fasttext import Model
 from nemo_sklearn.filters.fasttext import as_nemo_strings
 from nemo_sklearn.functional.batches import valid_texts
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 __all__ = ["fasttext_lang_id", "fasttext_quality", "lang_id_strings"]
 

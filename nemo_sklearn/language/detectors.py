@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from nemo_sklearn._native import Texts, default_threads
-from nemo_sklearn.containers import is_table
-from nemo_sklearn.cut_text import mended
 from nemo_sklearn.errors import InputError, import_extra
 from nemo_sklearn.fasttext import Model
-from nemo_sklearn.operators import Settings
-from nemo_sklearn.progress import batches
+from nemo_sklearn.text.containers import is_table
+from nemo_sklearn.text.operators import Settings
+from nemo_sklearn.text.progress import batches
+from nemo_sklearn.text.surrogates import replace_surrogates
 
 Detections = tuple[list[str | None], list[float | None]]
 """A language and its probability for each text; `None` where a detector has none."""
@@ -111,7 +111,7 @@ def ask_fasttext(
             languages += found.tolist()
             chances += np.where(np.isnan(scores), np.array(None), scores).tolist()
         else:
-            labels, tops = model.predict(list(map(mended, batch)))
+            labels, tops = model.predict(list(map(replace_surrogates, batch)))
             languages += [top[0].removeprefix("__label__") if top else None for top in labels]
             chances += [float(top[0]) if len(top) else None for top in tops]
     return languages, chances
@@ -129,7 +129,7 @@ def ask_lingua(
     languages: list[str | None] = []
     confidences: list[float | None] = []
     for batch in batches(texts, batch_size, "Lingua" if show_progress else None):
-        valid = list(map(mended, batch))
+        valid = list(map(replace_surrogates, batch))
         if parallel:
             rankings = detector.compute_language_confidence_values_in_parallel(valid)
         else:

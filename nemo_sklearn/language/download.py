@@ -34,7 +34,7 @@ def download_fasttext_lid_model(compact: bool = False, overwrite: bool = False) 
     """
     import pooch
 
-    from nemo_sklearn.download import fetched  # slow to import
+    from nemo_sklearn.text.download import fetched  # slow to import
 
     name = "lid.176.ftz" if compact else "lid.176.bin"
     url, path = BASE_URL + name, _folder() / name

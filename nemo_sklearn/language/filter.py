@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters.fasttext import ModelFilter
-from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.filters.rules import Thresholds
 from nemo_sklearn.language.detectors import (
     ask_fasttext,
     ask_lingua,
@@ -22,7 +22,7 @@ from nemo_sklearn.language.detectors import (
     prepared,
 )
 from nemo_sklearn.language.download import downloaded_model
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 _CHANCES = (
     "min_probability",
@@ -87,12 +87,10 @@ class LanguageFilter(ModelFilter):
     min_text_length: int = 3
 
     name = "language"
+    thresholds = Thresholds(low="min_probability")
 
     def model_file(self) -> Path:
         return downloaded_model() if self.model_path is None else super().model_file()
-
-    def rule(self) -> Between:
-        return Between(low=self.min_probability)
 
     def check(self) -> None:
         for parameter in _CHANCES:

@@ -10,7 +10,7 @@ import numpy as np
 from nemo_sklearn.errors import InputError, import_extra
 from nemo_sklearn.language.detectors import fasttext_predict_batch, logger, prepared
 from nemo_sklearn.language.filter import LanguageFilter
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame

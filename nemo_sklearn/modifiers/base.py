@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.edits import Edit
-from nemo_sklearn.operators import Operator, Settings, derived, runs_stock
+from nemo_sklearn.text.operators import Operator, Settings, derived, runs_stock
 
 
 class DocumentModifier(Operator, ABC):

@@ -7,7 +7,7 @@ from nemo_sklearn.modifiers.base import NativeModifier
 
 
 @dataclass
-class FastTextLabelModifier(NativeModifier):
+class FastTextLabelModifier(NativeModifier, nemo="modifiers.fasttext"):
     """Make each document one line of fastText training data, with `label` in front.
 
     Each newline and each ``__label__`` in the text becomes a space.

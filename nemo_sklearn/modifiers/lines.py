@@ -8,7 +8,7 @@ from nemo_sklearn.modifiers.base import NativeModifier
 
 
 @dataclass
-class BoilerPlateStringModifier(NativeModifier):
+class BoilerPlateStringModifier(NativeModifier, nemo="modifiers"):
     """Drop policy paragraphs ("terms of use") from the top or bottom; empty lorem ipsum pages.
 
     Parameters
@@ -32,7 +32,7 @@ class BoilerPlateStringModifier(NativeModifier):
 
 
 @dataclass
-class LineRemover(NativeModifier):
+class LineRemover(NativeModifier, nemo="modifiers"):
     """Drop the lines that equal one of `patterns`.
 
     Parameters
@@ -66,7 +66,7 @@ class LineRemover(NativeModifier):
 
 
 @dataclass
-class NewlineNormalizer(NativeModifier):
+class NewlineNormalizer(NativeModifier, nemo="modifiers"):
     """Shorten each run of three or more newlines, Unix or Windows, to two.
 
     Examples

@@ -7,7 +7,7 @@ from nemo_sklearn.modifiers.base import NativeModifier
 
 
 @dataclass
-class MarkdownRemover(NativeModifier):
+class MarkdownRemover(NativeModifier, nemo="modifiers"):
     """Remove Markdown's bold, italic and underline marks, and cut each link down to its target.
 
     As in NeMo, any two asterisks or underscores in a line count: ``a_b_c`` becomes ``abc``.
@@ -25,7 +25,7 @@ class MarkdownRemover(NativeModifier):
 
 
 @dataclass
-class UrlRemover(NativeModifier):
+class UrlRemover(NativeModifier, nemo="modifiers"):
     """Delete URLs: from ``http://``, ``https://`` or ``www.``, in any case, to the next space.
 
     Examples

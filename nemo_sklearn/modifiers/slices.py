@@ -8,7 +8,7 @@ from nemo_sklearn.modifiers.base import NativeModifier
 
 
 @dataclass
-class QuotationRemover(NativeModifier):
+class QuotationRemover(NativeModifier, nemo="modifiers"):
     """Remove the double quotes around a document, unless the first of its lines ends in one.
 
     Examples
@@ -24,7 +24,7 @@ class QuotationRemover(NativeModifier):
 
 
 @dataclass
-class Slicer(NativeModifier):
+class Slicer(NativeModifier, nemo="modifiers"):
     """Keep the text between two indices or marker strings; none if a marker is missing.
 
     Parameters

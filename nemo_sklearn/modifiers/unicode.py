@@ -9,14 +9,14 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn._native.edits import Screen
 from nemo_sklearn.errors import at_row
 from nemo_sklearn.modifiers.base import BatchModifier
-from nemo_sklearn.operators import Settings, derived
+from nemo_sklearn.text.operators import Settings, derived
 
 if TYPE_CHECKING:
     from ftfy import TextFixerConfig
 
 
 @dataclass
-class UnicodeReformatter(BatchModifier):
+class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
     """Repair mojibake, HTML entities and stray control characters with ftfy.
 
     A native screen hands ftfy only the lines that it could change. The parameters are the fields

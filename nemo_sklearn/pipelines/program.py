@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters.base import NativeFilter
-from nemo_sklearn.hash_order import HashKey
-from nemo_sklearn.operators import Settings, each_row
 from nemo_sklearn.pipelines.actions import Action, Kind
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.stages import KEPT
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step
+from nemo_sklearn.text.hash_order import HashKey
+from nemo_sklearn.text.operators import Settings, each_row
 
 Column: TypeAlias = "np.ma.MaskedArray[Any, Any]"
 

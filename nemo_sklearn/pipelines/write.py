@@ -12,25 +12,9 @@ import numpy as np
 
 from nemo_sklearn.filters.tokens import Secret
 from nemo_sklearn.pipelines.config import LITERAL, at
-from nemo_sklearn.plan.steps import CLASSES, Step, resolve_steps
+from nemo_sklearn.plan.steps import Step, resolve_steps
 
 _TEXT: Final = "nemo_curator.stages.text"
-
-# NeMo's package for the classes of each of our modules, and for the classes that stand apart.
-_PACKAGES: Final = {
-    "filters": "filters.heuristic",
-    "filters.code": "filters.heuristic.code",
-    "filters.code_parsing": "filters.heuristic.code",
-    "filters.fasttext": "filters.fasttext",
-    "filters.histogram": "filters.histogram",
-    "filters.repetition": "filters.heuristic.repetition",
-    "filters.tokens": "filters.token",
-    "modifiers": "modifiers",
-    "FastTextLabelModifier": "modifiers.fasttext",
-    "TokenizerFertilityFilter": "filters.heuristic.code",
-    "UnicodeReformatter": "modifiers.unicode",
-    "PiiModifier": None,
-}
 _INLINE_FLAGS: Final = {re.A: "a", re.I: "i", re.M: "m", re.S: "s", re.X: "x"}
 
 
@@ -115,11 +99,9 @@ def _operator(operator: Any) -> dict[str, Any]:
 
 
 def _target(kind: type) -> str:
-    name, module = kind.__name__, kind.__module__.removeprefix("nemo_sklearn.")
-    if CLASSES.get(name) is kind:
-        key = next(key for key in (name, module, module.partition(".")[0]) if key in _PACKAGES)
-        if package := _PACKAGES[key]:
-            return f"{_TEXT}.{package}.{name}"
+    if path := getattr(kind, "nemo_path", None):
+        return str(path)
+    name = kind.__name__
     raise ValueError(f"NeMo has no class {kind.__module__}.{name}. Leave the step out.")
 
 

@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.hash_order import HashKey
-from nemo_sklearn.operators import Operator, Settings
 from nemo_sklearn.plan.stages import (
     KEPT,
     Decisions,
@@ -20,6 +18,8 @@ from nemo_sklearn.plan.stages import (
     first_false,
 )
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step
+from nemo_sklearn.text.hash_order import HashKey
+from nemo_sklearn.text.operators import Operator, Settings
 
 
 @dataclass(frozen=True)

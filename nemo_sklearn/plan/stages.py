@@ -13,10 +13,10 @@ from nemo_sklearn import _native
 from nemo_sklearn._native import Texts
 from nemo_sklearn.errors import InputError
 from nemo_sklearn.filters.base import BatchFilter, NativeFilter
-from nemo_sklearn.hash_order import set_order
 from nemo_sklearn.modifiers.base import BatchModifier
-from nemo_sklearn.operators import Settings, each_row, runs_stock
 from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.text.hash_order import set_order
+from nemo_sklearn.text.operators import Settings, each_row, runs_stock
 
 KEPT: Final = -1
 

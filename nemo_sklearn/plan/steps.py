@@ -12,8 +12,8 @@ from typing import Any, Final
 from nemo_sklearn.filters import FILTERS
 from nemo_sklearn.filters.base import WordFilter
 from nemo_sklearn.modifiers import MODIFIERS
-from nemo_sklearn.operators import Operator, default_name
 from nemo_sklearn.presets import PRESETS
+from nemo_sklearn.text.operators import Operator, default_name
 
 MISSING_TEXT: Final = "missing_text"
 """The reason given for a null document."""

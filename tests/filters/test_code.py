@@ -18,8 +18,8 @@ from nemo_curator.stages.text.filters.heuristic import code as nemo
 from nemo_sklearn import FilterSelector, filters
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import code_parsing
-from nemo_sklearn.operators import Settings
 from nemo_sklearn.plan.steps import adopt
+from nemo_sklearn.text.operators import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

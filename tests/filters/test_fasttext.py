@@ -9,7 +9,7 @@ from sklearn.base import clone
 from nemo_sklearn import FilterSelector, ScoreTransformer
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import FastTextLangId, FastTextQualityFilter
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 TEXTS = [
     "This is a sentence.",

@@ -14,7 +14,7 @@ from nemo_curator.stages.text.modifiers.fasttext import FastTextLabelModifier as
 
 from nemo_sklearn import InputError, Modifier, functional, modifiers
 from nemo_sklearn._native import Texts
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 # One character decides whether CPython stores a string in 1, 2 or 4 bytes a character.
 WIDTHS = ["", "\xe9", "\u0a0a", "\U0001f60a", "\ud83d"]

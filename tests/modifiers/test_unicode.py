@@ -17,7 +17,7 @@ from nemo_curator.stages.text.modifiers.unicode import UnicodeReformatter as Nem
 from nemo_sklearn._native import Texts
 from nemo_sklearn.modifiers import UnicodeReformatter
 from nemo_sklearn.modifiers.screen import screen_for
-from nemo_sklearn.operators import Settings
+from nemo_sklearn.text.operators import Settings
 
 FORMS = ["NFC", "NFD", "NFKC", "NFKD"]
 SWITCHES = [name for name, default in TextFixerConfig()._asdict().items() if default is True]

@@ -8,10 +8,10 @@ import pytest
 from nemo_sklearn import Step
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import NumbersFilter, WordCountFilter
-from nemo_sklearn.hash_order import process_key
 from nemo_sklearn.modifiers import MarkdownRemover
 from nemo_sklearn.pipelines import Program, read_actions
 from nemo_sklearn.plan.steps import resolve_steps
+from nemo_sklearn.text.hash_order import process_key
 from tests.pipelines.nodes import fasttext, heuristic, modifier, stage
 
 WORDS = heuristic("WordCountFilter", min_words=20)

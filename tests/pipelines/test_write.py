@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from nemo_sklearn import Step, filters, modifiers
 from nemo_sklearn._native import Texts
-from nemo_sklearn.hash_order import process_key
 from nemo_sklearn.pipelines import PipelineError, read_steps, write_pipeline
 from nemo_sklearn.pipelines.write import _target
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import CLASSES, resolve_steps
+from nemo_sklearn.text.hash_order import process_key
 
 
 @pytest.fixture

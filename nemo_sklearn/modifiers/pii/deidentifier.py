@@ -12,7 +12,7 @@ from presidio_anonymizer.entities import OperatorConfig
 
 from nemo_sklearn.modifiers.pii import actions, patterns
 from nemo_sklearn.modifiers.pii.language_model import KIND_OF_LABEL, LanguageModel
-from nemo_sklearn.operators import each_row
+from nemo_sklearn.text.operators import each_row
 
 # What is searched has one character for each of the text's, so positions carry over.
 _PLAIN: Final = {

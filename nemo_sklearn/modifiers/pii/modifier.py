@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final, Self
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.containers import read_texts, write_texts
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.modifiers.base import BatchModifier
-from nemo_sklearn.operators import Settings, derived
+from nemo_sklearn.text.containers import read_texts, write_texts
+from nemo_sklearn.text.operators import Settings, derived
 
 if TYPE_CHECKING:
     from nemo_sklearn.modifiers.pii.deidentifier import PiiDeidentifier

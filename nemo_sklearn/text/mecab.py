@@ -9,8 +9,8 @@ import os
 from ctypes import c_char_p, c_int, c_void_p
 from pathlib import Path
 
-from nemo_sklearn.cut_text import mended
 from nemo_sklearn.errors import import_extra
+from nemo_sklearn.text.surrogates import replace_surrogates
 
 # Writing out each word's grammar, which NeMo discards, takes longer than finding the words.
 _WORDS_ONLY = ["-O", "", "-F", r"%m\n", "-U", r"%m\n", "-B", "", "-E", ""]
@@ -51,7 +51,7 @@ class Taggers:
         except UnicodeEncodeError as error:
             if strict:
                 raise TypeError("MeCab cannot read a lone surrogate") from error
-            return self.tag(mended(text), strict)
+            return self.tag(replace_surrogates(text), strict)
         if (words := self._words(utf8)) is not None:
             return utf8, words
         if strict:  # NeMo calls a method of the None that it gets.

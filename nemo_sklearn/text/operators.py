@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
 from nemo_sklearn.errors import at_row
-from nemo_sklearn.hash_order import HashKey
+from nemo_sklearn.text.hash_order import HashKey
 
 _Item = TypeVar("_Item")
 _Operator = TypeVar("_Operator", bound="Operator")
@@ -80,8 +80,13 @@ class Operator:
     nemo_attributes: ClassVar[dict[str, str]] = {}
     """Where NeMo's class keeps a parameter, if not under its name, with or without a ``_``."""
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
+    nemo_path: ClassVar[str | None] = None
+    """The import path of the same class in NeMo, if NeMo has it. A subclass does not inherit it."""
+
+    def __init_subclass__(cls, nemo: str | None = None, **kwargs: Any) -> None:
+        """`nemo` is the package, below ``nemo_curator.stages.text``, in which NeMo has `cls`."""
         super().__init_subclass__(**kwargs)
+        cls.nemo_path = nemo and f"nemo_curator.stages.text.{nemo}.{cls.__name__}"
         # A user's subclass goes by its own name or `_name`, not by that of our class.
         if "name" not in vars(cls) and is_stock(cls, "name"):
             cls.name = vars(Operator)["name"]  # type: ignore[method-assign]

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pooch
 from rich.progress import Progress
 
-from nemo_sklearn.progress import progress_bar
+from nemo_sklearn.text.progress import progress_bar
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nemo_curator.stages.text.filters.heuristic.repetition import RepeatingTopNGramsFilter
 
-from nemo_sklearn import hash_order
 from nemo_sklearn._native import Texts
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import resolve_steps
+from nemo_sklearn.text import hash_order
 
 WORDS = st.text("abé\x00ж茶\ud83d🍵", min_size=1, max_size=40)
 
@@ -22,7 +22,7 @@ def test_this_interpreter_takes_the_native_path():
 
 @pytest.mark.parametrize("seed", [0, 1, 7, 2**32 - 1])
 def test_a_seed_gives_the_key_that_cpython_takes_from_it(seed):
-    program = "from nemo_sklearn.hash_order import process_key; print(process_key())"
+    program = "from nemo_sklearn.text.hash_order import process_key; print(process_key())"
     env = os.environ | {"PYTHONHASHSEED": str(seed)}
     said = subprocess.check_output([sys.executable, "-c", program], env=env, text=True)
     assert said.strip() == str(hash_order.hash_key(seed))

@@ -15,9 +15,9 @@ from nemo_curator.stages.text.filters.heuristic import repetition
 from nemo_sklearn import filters, presets
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters.base import WordFilter
-from nemo_sklearn.hash_order import process_key
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import resolve_steps
+from nemo_sklearn.text.hash_order import process_key
 
 PROSE = {
     "zh": "他在2020-10-13用e-mail告诉我，杭研大厦的绿茶涨了3.5%。\r\n"

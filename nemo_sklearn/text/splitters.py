@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nemo_sklearn._native import Splitter, splitters
 from nemo_sklearn.errors import import_extra
-from nemo_sklearn.mecab import Taggers
+from nemo_sklearn.text.mecab import Taggers
 
 # What people write for the two languages that NeMo knows only by their ISO 639-1 codes.
 _SPELLINGS = {

@@ -5,6 +5,6 @@ import re
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def mended(text: str) -> str:
+def replace_surrogates(text: str) -> str:
     """`text` with U+FFFD for each surrogate, so that a library that reads UTF-8 takes it."""
     return _SURROGATE.sub("\ufffd", text)

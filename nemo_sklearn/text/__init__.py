@@ -1,0 +1,1 @@
+"""What the filters and modifiers stand on: containers, word splitters, hash order, parameters."""
