@@ -11,7 +11,7 @@ from nemo_sklearn.cli.cascade import configured_actions, scoring
 from nemo_sklearn.cli.display import Display
 from nemo_sklearn.cli.page import Page
 from nemo_sklearn.corpus.failures import WrongCall
-from nemo_sklearn.corpus.forms import Conversion
+from nemo_sklearn.corpus.formats import Conversion
 from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.run import run_job
 from nemo_sklearn.corpus.scan import scan_texts

@@ -17,13 +17,10 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Final
 
-from nemo_sklearn.corpus.batches import CHUNK_BYTES, Chunk
 from nemo_sklearn.corpus.failures import Unfinished, Unreadable, WrongCall
-from nemo_sklearn.corpus.forms import Form
+from nemo_sklearn.corpus.formats import CHUNK_BYTES, Chunk, FileFormat, Progress
 from nemo_sklearn.corpus.job import Result
 from nemo_sklearn.corpus.ledger import Ledger
-from nemo_sklearn.corpus.lines import Overlong
-from nemo_sklearn.corpus.reading import Progress
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import Local
 from nemo_sklearn.corpus.tally import Tally
@@ -111,15 +108,15 @@ def _transfer(packed: bytes, source: Source, shares: int) -> Tally | Exception |
 
 
 @ray.remote(num_cpus=1, max_retries=_RETRIES)  # type: ignore[untyped-decorator]
-def _process(packed: bytes, chunk: Chunk | Overlong, forms: Sequence[Form]) -> Result | Exception:
+def _process(packed: bytes, chunk: Chunk, formats: Sequence[FileFormat]) -> Result | Exception:
     try:
-        return _unpack(packed).job.process(chunk, forms)
+        return _unpack(packed).job.process(chunk, formats)
     except (Unreadable, Unfinished) as error:
         return error
 
 
-def _hand_on(packed: bytes, chunk: Chunk | Overlong, forms: Sequence[Form]) -> Result:
-    result: Result = _get(_process.remote(packed, chunk, forms))
+def _hand_on(packed: bytes, chunk: Chunk, formats: Sequence[FileFormat]) -> Result:
+    result: Result = _get(_process.remote(packed, chunk, formats))
     return result
 
 

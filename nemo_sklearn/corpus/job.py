@@ -13,12 +13,16 @@ from typing import Any
 import numpy as np
 
 from nemo_sklearn import NEMO_CURATOR_VERSION
-from nemo_sklearn.corpus.batches import REJECTED_BY, Changes, Chunk, placing_errors
 from nemo_sklearn.corpus.failures import WrongCall
-from nemo_sklearn.corpus.forms import Conversion, Form
-from nemo_sklearn.corpus.jsonl import compressed
-from nemo_sklearn.corpus.lines import Overlong
-from nemo_sklearn.corpus.reading import FieldSurvey
+from nemo_sklearn.corpus.formats import (
+    REJECTED_BY,
+    Changes,
+    Chunk,
+    Conversion,
+    FieldSurvey,
+    FileFormat,
+    placing_errors,
+)
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import Location
 from nemo_sklearn.corpus.tally import Tally
@@ -31,7 +35,7 @@ class Target:
 
     folder: Location
     name: str
-    form: Form
+    format: FileFormat
 
     @property
     def location(self) -> Location:
@@ -74,8 +78,9 @@ class Job:
 
     def targets(self, source: Source) -> list[Target]:
         """A file in each of the `folders`."""
-        kept = Target(self.out, *self.conversion.apply(source.name, source.form))
-        return [kept, *(Target(folder, source.name, source.form) for folder in self.folders[1:])]
+        kept = Target(self.out, *self.conversion.apply(source.name, source.format))
+        rejects = Conversion().apply(source.name, source.format)
+        return [kept, *(Target(folder, *rejects) for folder in self.folders[1:])]
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -93,10 +98,8 @@ class Job:
             **{f"step {action.step.name}": _digest(action) for action in self.program.actions},
         }
 
-    def process(self, chunk: Chunk | Overlong, forms: Sequence[Form]) -> Result:
+    def process(self, chunk: Chunk, formats: Sequence[FileFormat]) -> Result:
         """Depends on nothing but its arguments, so it may run anywhere, and again."""
-        if isinstance(chunk, Overlong):
-            return _overlong(chunk, forms)
         batch = chunk.parse(self._text_fields)
         with placing_errors(batch, range(len(batch))):
             outcome = self.program.run(batch)
@@ -105,10 +108,10 @@ class Job:
         fates = outcome.rejected_by + 1
         fates[list(batch.faults)] = len(reasons) - 1
         changes = Changes(outcome.added, outcome.modified, self.only)
-        parts = [batch.part(fates == 0, changes, forms[0])]
+        parts = [batch.part(fates == 0, changes, formats[0])]
         if self.rejects is not None:
             added = outcome.added | {REJECTED_BY: np.ma.array(np.array(reasons, object)[fates])}
-            parts.append(batch.part(fates != 0, Changes(added), forms[1]))
+            parts.append(batch.part(fates != 0, Changes(added), formats[1]))
         tally = Tally.of_faults(batch)
         tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()
         tally.rejected_by = +Counter(dict(zip(self.program.reasons, counts, strict=True)))
@@ -118,10 +121,6 @@ class Job:
     def _text_fields(self) -> list[str]:
         read = {action.source for action in self.program.actions if action.kind != "Filter"}
         return [name for name in self.program.inputs if name in read]
-
-
-def _overlong(piece: Overlong, forms: Sequence[Form]) -> Result:
-    return Result([None, *(compressed(piece.reject(), form) for form in forms[1:])], piece.tally())
 
 
 def _digest(action: Action) -> str:

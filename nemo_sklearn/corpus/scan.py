@@ -3,10 +3,8 @@
 from collections.abc import Callable
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.corpus.batches import placing_errors
 from nemo_sklearn.corpus.failures import Damaged, Unfinished, Unreadable
-from nemo_sklearn.corpus.lines import Overlong
-from nemo_sklearn.corpus.reading import FieldSurvey, Progress, read_chunks
+from nemo_sklearn.corpus.formats import FieldSurvey, Progress, placing_errors
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.tally import Tally
 
@@ -20,10 +18,7 @@ def scan_texts(
     tally, survey, held = Tally(), FieldSurvey(), 0
     try:
         try:
-            for chunk in read_chunks(source, advance):
-                if isinstance(chunk, Overlong):
-                    tally.add(chunk.tally())
-                    continue
+            for chunk in source.chunks(advance):
                 batch = chunk.parse([field])
                 tally.add(Tally.of_faults(batch))
                 survey.add(FieldSurvey.of(batch, [field]))

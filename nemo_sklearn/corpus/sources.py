@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, Final
 
-from nemo_sklearn.corpus.failures import WrongCall, describe
-from nemo_sklearn.corpus.forms import Form, Format
+from nemo_sklearn.corpus.failures import Unreadable, WrongCall, describe
+from nemo_sklearn.corpus.formats import Chunk, FileFormat, Kind, Progress, read_chunks, why_not_read
 from nemo_sklearn.corpus.storage import STDIN, Entry, Local, Location
-from nemo_sklearn.errors import import_extra
 
 SUMMARY: Final = "_summary.json"
 STATE: Final = ".nemo-sklearn"
@@ -24,8 +23,16 @@ class Source:
     name: str
     """Its path below its input folder, and so its output's below the output folder."""
     entry: Entry
-    form: Form
+    format: FileFormat
     identity: str
+
+    def chunks(self, advance: Progress) -> Generator[Chunk, None, None]:
+        """At least one chunk, then perhaps `Damaged`; or `Unreadable` at any point."""
+        try:
+            with self.location.open() as file:
+                yield from read_chunks(file, self.format, advance)
+        except OSError as error:
+            raise Unreadable(f"cannot be read: {describe(error)}") from error
 
 
 class Search:
@@ -40,7 +47,7 @@ class Search:
         self,
         inputs: Sequence[str],
         outputs: Sequence[Location] = (),
-        format: Format | None = None,
+        format: Kind | None = None,
         extensions: Sequence[str] | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
@@ -57,8 +64,8 @@ class Search:
             except OSError as error:
                 raise WrongCall(f"{error.filename or text}: {describe(error)}") from error
         self.sources = list(self._found.values())
-        if any(source.form.format == "parquet" for source in self.sources):
-            import_extra("pyarrow", "arrow")
+        for each in {source.format for source in self.sources}:
+            each.load()
         if not self.sources:
             reasons = [f"\n  {path}: {why}" for path, why in (self.avoided | self.skipped).items()]
             raise WrongCall(f"nothing to read in {', '.join(inputs)}{''.join(reasons[:20])}")
@@ -76,10 +83,14 @@ class Search:
         if entry.kind == "folder":
             return self._add_folder(location, "", ())
         name = "stdin" if text == STDIN else PurePath(text).name
-        if entry.kind == "pipe" and Form.of(name) is None and not name.lower().endswith(".gz"):
+        if (
+            entry.kind == "pipe"
+            and FileFormat.of(name) is None
+            and not name.lower().endswith(".gz")
+        ):
             name += ".jsonl"
         if not self._is_hidden(location, name):
-            self._add_file(location, name, entry, Form.of(name, self._format or "jsonl"))
+            self._add_file(location, name, entry, FileFormat.of(name, self._format or "jsonl"))
         return None
 
     def _add_matches(self, text: str) -> None:
@@ -119,16 +130,17 @@ class Search:
             self.skipped[str(location)] = "a pipe is read only if it is named as an input"
         elif self._extensions:
             if name.lower().endswith(self._extensions):
-                self._add_file(location, name, entry, Form.of(name, self._format))
+                self._add_file(location, name, entry, FileFormat.of(name, self._format))
             else:
                 self.skipped[str(location)] = f"it does not end in {', '.join(self._extensions)}"
         else:
-            self._add_file(location, name, entry, Form.of(name))
+            self._add_file(location, name, entry, FileFormat.of(name))
 
-    def _add_file(self, location: Location, name: str, entry: Entry, form: Form | None) -> None:
-        if form is None or self._format not in (None, form.format):
-            wanted = {"jsonl": "JSONL", "parquet": "Parquet", None: "JSONL or Parquet"}
-            self.skipped[str(location)] = f"it is not named as {wanted[self._format]}"
+    def _add_file(
+        self, location: Location, name: str, entry: Entry, form: FileFormat | None
+    ) -> None:
+        if form is None or self._format not in (None, form.kind):
+            self.skipped[str(location)] = why_not_read(name, self._format)
         else:
             identity = str(location) if entry.kind == "pipe" else location.identity()
             self._found[identity, name] = Source(location, name, entry, form, identity)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Final, Self
 
-from nemo_sklearn.corpus.batches import Batch
+from nemo_sklearn.corpus.formats import Batch
 
 NAMED_LINES: Final = 100
 """How many invalid lines of a file are named. The rejects hold them all."""

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Final
 
+from nemo_sklearn.corpus.formats import Progress
 from nemo_sklearn.corpus.ledger import Ledger
-from nemo_sklearn.corpus.reading import Progress
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.transfer import Process, Transfer

@@ -5,18 +5,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from nemo_sklearn.corpus.batches import Chunk, Sink
 from nemo_sklearn.corpus.failures import Damaged, Unfinished, Unreadable, describe
-from nemo_sklearn.corpus.forms import Form
-from nemo_sklearn.corpus.job import Result, Target
+from nemo_sklearn.corpus.formats import Chunk, FieldSurvey, FileFormat, Progress, Sink, open_sink
+from nemo_sklearn.corpus.job import Result
 from nemo_sklearn.corpus.ledger import Ledger
-from nemo_sklearn.corpus.lines import Overlong
-from nemo_sklearn.corpus.reading import FieldSurvey, Progress, read_chunks
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import Draft
 from nemo_sklearn.corpus.tally import Tally
 
-Process = Callable[[Chunk | Overlong, Sequence[Form]], Result]
+Process = Callable[[Chunk, Sequence[FileFormat]], Result]
 
 
 class Transfer:
@@ -35,7 +32,7 @@ class Transfer:
         self.tally: Tally | None = None
         """Set once the file is done with."""
         self._process = process
-        self._chunks = read_chunks(source, advance)
+        self._chunks = source.chunks(advance)
         self._outputs = _Outputs(source, ledger)
         self._room = threading.Semaphore(window)
         self._reading, self._writing = threading.Lock(), threading.Lock()
@@ -53,7 +50,7 @@ class Transfer:
             result = _attempt(next, self._chunks)
             self.is_read |= isinstance(result, Exception)
         if not isinstance(result, Exception):
-            result = _attempt(self._process, result, self._outputs.forms)
+            result = _attempt(self._process, result, self._outputs.formats)
         with self._writing:
             self._waiting[number] = result
             while self._written in self._waiting:
@@ -105,7 +102,7 @@ class _Outputs:
 
     def __init__(self, source: Source, ledger: Ledger) -> None:
         self.targets = ledger.job.targets(source)
-        self.forms = [target.form for target in self.targets]
+        self.formats = [target.format for target in self.targets]
         self._source = source
         self._ledger = ledger
         self._drafts: list[Draft] = []
@@ -116,10 +113,9 @@ class _Outputs:
     def add(self, result: Result) -> None:
         for target in self.targets[len(self._drafts) :]:
             self._drafts.append(target.location.draft(self._ledger.scratch(target.folder)))
-            self._sinks.append(self._sink(target, self._drafts[-1]))
+            self._sinks.append(open_sink(self._drafts[-1], target.format))
         for sink, part in zip(self._sinks, result.parts, strict=True):
-            if part is not None:
-                sink.write(part)
+            sink.write(part)
         self._tally.add(result.tally)
         self._survey.add(result.survey)
 
@@ -129,8 +125,7 @@ class _Outputs:
         self._tally.problem = damage
         sizes = []
         for sink, draft in zip(self._sinks, self._drafts, strict=True):
-            if sink is not draft:
-                sink.close()
+            sink.close()
             sizes.append(draft.tell())
             draft.close()
         # The receipt comes first, so that no output of ours is ever taken for someone else's.
@@ -144,11 +139,3 @@ class _Outputs:
         for each in [*self._sinks, *self._drafts]:
             with suppress(Exception):
                 each.discard()
-
-    def _sink(self, target: Target, draft: Draft) -> Sink:
-        if target.form.format == "jsonl":
-            return draft
-        from nemo_sklearn.corpus.parquet import JsonlToParquet, ParquetSink
-
-        sink = ParquetSink if self._source.form.format == "parquet" else JsonlToParquet
-        return sink(draft, target.form)

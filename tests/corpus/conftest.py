@@ -31,5 +31,5 @@ def command(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Let a small file be hundreds of chunks, so that threads overtake each other."""
-    for module in ("lines", "parquet"):
-        monkeypatch.setattr(f"nemo_sklearn.corpus.{module}.CHUNK_BYTES", 4096)
+    for module in ("jsonl", "parquet"):
+        monkeypatch.setattr(f"nemo_sklearn.corpus.formats.{module}.CHUNK_BYTES", 4096)

@@ -19,11 +19,10 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch, Changes, quoted
 from nemo_sklearn.corpus.failures import Damaged, Unreadable, describe
-from nemo_sklearn.corpus.forms import Form
-from nemo_sklearn.corpus.jsonl import compressed
-from nemo_sklearn.corpus.storage import Draft
+from nemo_sklearn.corpus.formats.batches import CHUNK_BYTES, Batch, Changes, Output, quoted
+from nemo_sklearn.corpus.formats.catalog import FileFormat
+from nemo_sklearn.corpus.formats.records import compressed
 from nemo_sklearn.text.containers import read_texts
 
 _ROW_GROUP_BYTES: Final = 32 << 20
@@ -45,9 +44,12 @@ class Rows:
     def parse(self, text_fields: Sequence[str]) -> Batch:
         return _ParquetBatch(self, text_fields)
 
+    def as_invalid(self, problem: str) -> "Rows | None":
+        return None
 
-def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
-    """At least one chunk, each with the share of the file that has then been read."""
+
+def read(file: BinaryIO, compression: None) -> Iterator[Rows]:
+    """At least one chunk."""
     if not file.seekable():
         raise Unreadable("is a pipe, and Parquet can be read only from a file")
     try:
@@ -58,7 +60,7 @@ def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
     options = _writer_options(footer)
     known = {b"ARROW:schema", *(schema.metadata or ())}
     metadata = {key: value for key, value in (footer.metadata or {}).items() if key not in known}
-    yield Rows(pa.Table.from_batches([], schema), 1, options, metadata), 0
+    yield Rows(pa.Table.from_batches([], schema), 1, options, metadata)
     done = 0
     try:
         for number in range(footer.num_row_groups):
@@ -68,7 +70,7 @@ def read_rows(file: BinaryIO) -> Iterator[tuple[Rows, float]]:
             for batch in reader.iter_batches(size, [number], use_threads=False):
                 rows = Rows(pa.Table.from_batches([batch], schema), done + 1)
                 done += len(batch)
-                yield rows, done / max(footer.num_rows, done, 1)
+                yield rows
     except (pa.ArrowException, OSError) as error:
         if isinstance(error, OSError) and error.errno:  # the storage failed, which may pass
             raise
@@ -165,7 +167,7 @@ class _ParquetBatch:
         columns = zip(self._table.column_names, self._table.columns, strict=True)
         return {name: column.nbytes * _is_text(column.type) for name, column in columns}
 
-    def part(self, rows: NDArray[np.bool_], changes: Changes, form: Form) -> Any:
+    def part(self, rows: NDArray[np.bool_], changes: Changes, format: FileFormat) -> Any:
         table = self._table
         for field, texts in changes.modified.items():
             if len(table) and (path := _path(table.schema, field)):
@@ -183,8 +185,8 @@ class _ParquetBatch:
         if changes.only is not None:
             table = table.select([name for name in changes.only if name in table.column_names])
         table = _take(table, rows)
-        if form.format == "jsonl":
-            return compressed(_jsonl(table), form)
+        if format.kind == "jsonl":
+            return compressed(_jsonl(table), format)
         return Rows(table, options=self._rows.options, metadata=self._rows.metadata)
 
     def _column(self, field: str) -> Any:
@@ -268,9 +270,9 @@ def _jsonl(table: Any) -> bytes:
 class ParquetSink:
     """A `Sink` of `Rows`. The first of them give the schema and the options."""
 
-    def __init__(self, draft: Draft, form: Form) -> None:
-        self._draft = draft
-        self._options = {"compression": form.compression} if form.compression else {}
+    def __init__(self, file: Output, compression: str | None) -> None:
+        self._file = file
+        self._options = {"compression": compression} if compression else {}
         self._writer: Any = None
         self._held: list[Any] = []
         self._size = 0
@@ -278,7 +280,7 @@ class ParquetSink:
     def write(self, part: Rows) -> None:
         if self._writer is None:
             options = (part.options or {}) | self._options
-            self._writer = pq.ParquetWriter(self._draft, part.table.schema, **options)
+            self._writer = pq.ParquetWriter(self._file, part.table.schema, **options)
             if part.metadata:
                 self._writer.add_key_value_metadata(part.metadata)
         if len(part.table):
@@ -303,19 +305,26 @@ class ParquetSink:
         self._held, self._size = [], 0
 
 
-class JsonlToParquet:
-    """A `Sink` of lines. They wait on disk, as the last of them may still change the schema."""
+class sink:
+    """A `Sink` of `Rows` or of lines. Lines wait on disk, as the last of them may still change the schema."""
 
-    def __init__(self, draft: Draft, form: Form) -> None:
-        self._sink = ParquetSink(draft, form)
+    def __init__(self, file: Output, compression: str | None) -> None:
+        self._sink = ParquetSink(file, compression)
         self._spool = TemporaryFile()  # noqa: SIM115 (`close` or `discard` closes it)
         self._sizes: list[int] = []
+        self._is_table = False
 
     def write(self, part: Any) -> None:
-        if len(part):
+        if isinstance(part, Rows):
+            self._is_table = True
+            self._sink.write(part)
+        elif len(part):
             self._sizes.append(self._spool.write(part))
 
     def close(self) -> None:
+        if self._is_table:
+            self._spool.close()
+            return self._sink.close()
         try:
             schema = pa.schema([])
             for table in self._tables(None):

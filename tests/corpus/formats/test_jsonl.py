@@ -239,8 +239,12 @@ def test_a_record_over_the_limit_is_invalid_and_never_in_memory_whole(command):
     assert "a.jsonl.gz:3: not a JSON object" in ended.stderr
     assert counts() == (4, 2, 0, 2)
     with gzip.open("rejects/a.jsonl.gz") as rejects:
-        raw = json.loads(rejects.readline())["raw"]
-    assert (len(raw), raw[:10], raw[-3:]) == ((256 << 20) + 11, '{"text":"a', 'a"}')
+        problem = "the record is over the limit of 256 MiB"
+        assert json.loads(rejects.readline()) == {
+            "rejected_by": "invalid",
+            "line": 2,
+            "problem": problem,
+        }
 
 
 def test_standard_input_is_read_and_its_output_is_not_replaced_in_silence(command):

@@ -4,15 +4,13 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import BinaryIO, Final
+from typing import Any, BinaryIO, Final
 
 from nemo_sklearn._native.records import count_lines
-from nemo_sklearn.corpus.batches import CHUNK_BYTES, Batch
-from nemo_sklearn.corpus.compression import Decompressed
 from nemo_sklearn.corpus.failures import Damaged, Unreadable
-from nemo_sklearn.corpus.jsonl import JsonlBatch, invalid_record
-from nemo_sklearn.corpus.tally import Tally
+from nemo_sklearn.corpus.formats.batches import CHUNK_BYTES, Batch, Output
+from nemo_sklearn.corpus.formats.compression import Decompressed
+from nemo_sklearn.corpus.formats.records import JsonlBatch
 
 MAX_RECORD_BYTES: Final = 256 << 20
 _TOO_LONG: Final = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
@@ -36,33 +34,40 @@ class Lines:
 
     data: bytes
     first: int
+    problem: str | None = None
+    """If set, `data` is a placeholder for one line that could not be held in memory."""
 
     def parse(self, text_fields: Sequence[str]) -> Batch:
-        batch = JsonlBatch(self.data, self.first, text_fields)
+        batch = JsonlBatch(self.data, self.first, text_fields, self.problem)
         if self.first == 1 and 2 * len(batch.faults) > len(batch):
             _refuse_other_forms(self.data)
         return batch
 
-
-@dataclass(frozen=True)
-class Overlong:
-    """A piece of a line that is over the limit."""
-
-    data: bytes
-    line: int
-    starts: bool
-    ends: bool
-
-    def tally(self) -> Tally:
-        """The line counts once, at its first piece."""
-        return Tally(invalid=1, invalid_lines=[(self.line, _TOO_LONG)]) if self.starts else Tally()
-
-    def reject(self) -> bytes:
-        """This piece of the line's record among the rejects."""
-        return invalid_record(self.data, self.line, _TOO_LONG, starts=self.starts, ends=self.ends)
+    def as_invalid(self, problem: str) -> "Lines | None":
+        is_single = self.data.find(b"\n") in (-1, len(self.data) - 1)
+        return Lines(b"?", self.first, problem) if is_single else None
 
 
-def read_lines(file: BinaryIO, compression: str) -> Iterator[Lines | Overlong]:
+class _LineSink:
+    """The parts are lines, already compressed, so they go straight to the file."""
+
+    def __init__(self, file: Output) -> None:
+        self._file = file
+
+    def write(self, part: Any, /) -> None:
+        self._file.write(part)
+
+    def close(self) -> None:
+        pass
+
+    discard = close
+
+
+def sink(file: Output, compression: str) -> _LineSink:
+    return _LineSink(file)
+
+
+def read(file: BinaryIO, compression: str) -> Iterator[Lines]:
     """At least one chunk. Where they are cut depends on the content alone."""
     archive = None if compression == "none" else Decompressed(file, compression)
     stream = file if archive is None else io.BufferedReader(archive)
@@ -80,13 +85,13 @@ def read_lines(file: BinaryIO, compression: str) -> Iterator[Lines | Overlong]:
         yield Lines(data, line)
         line += count_lines(data)
         if not is_whole:
-            yield from _long_line(rest, stream, line)
+            yield _long_line(rest, stream, line)
             line += 1
     if archive is not None and archive.damage:
         raise Damaged(f"{archive.damage}; the records before line {line} were read")
 
 
-def _long_line(start: bytes, stream: BinaryIO, line: int) -> Iterator[Lines | Overlong]:
+def _long_line(start: bytes, stream: BinaryIO, line: int) -> Lines:
     """The line that `start` begins. It waits on disk until its length is known."""
     from tempfile import SpooledTemporaryFile
 
@@ -97,13 +102,10 @@ def _long_line(start: bytes, stream: BinaryIO, line: int) -> Iterator[Lines | Ov
         size = spool.tell() - (len(piece) - len(piece.rstrip(b"\r\n")))
         spool.seek(0)
         if size <= MAX_RECORD_BYTES:
-            yield Lines(spool.read(), line)
-            return
+            return Lines(spool.read(), line)
         if line == 1:
             _refuse_other_forms(start)
-        spool.truncate(size)
-        for number, piece in enumerate(iter(partial(spool.read, CHUNK_BYTES), b"")):
-            yield Overlong(piece, line, starts=number == 0, ends=spool.tell() == size)
+        return Lines(b"?", line, _TOO_LONG)
 
 
 def _refuse_other_forms(data: bytes) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.corpus.failures import Unfinished
-from nemo_sklearn.corpus.forms import Form
+from nemo_sklearn.corpus.failures import Unfinished, Unreadable
+from nemo_sklearn.corpus.formats.catalog import FileFormat
 from nemo_sklearn.pipelines import Fields
 
 CHUNK_BYTES: Final = 2 << 20
@@ -27,6 +27,8 @@ class Changes:
     modified: Mapping[str, Texts] = field(default_factory=dict)
     only: Sequence[str] | None = None
     """The fields to write, if not all."""
+    hide_invalid: bool = False
+    """Whether an invalid record is written as its number and problem only, with no content."""
 
 
 class Batch(Fields, Protocol):
@@ -46,14 +48,26 @@ class Batch(Fields, Protocol):
     def field_sizes(self) -> dict[str, int]:
         """For messages: the fields that are there, and roughly how much text each holds."""
 
-    def part(self, rows: NDArray[np.bool_], changes: Changes, form: Form) -> Any:
-        """The `rows`, ready for a `Sink` of that form."""
+    def part(self, rows: NDArray[np.bool_], changes: Changes, format: FileFormat) -> Any:
+        """The `rows`, ready for a `Sink` of that format."""
 
 
 class Chunk(Protocol):
     """Some of a file, as it was read. It pickles."""
 
     def parse(self, text_fields: Sequence[str]) -> Batch: ...
+
+    def as_invalid(self, problem: str) -> "Chunk | None":
+        """If this chunk is a single record, a small chunk that marks it invalid by its number.
+
+        A record of more than twice `CHUNK_BYTES` is always a chunk of its own.
+        """
+
+
+class Output(Protocol):
+    """A binary file that is open for writing."""
+
+    def write(self, data: Any, /) -> int: ...
 
 
 class Sink(Protocol):
@@ -62,6 +76,38 @@ class Sink(Protocol):
     def write(self, part: Any, /) -> object: ...
     def close(self) -> None: ...
     def discard(self) -> None: ...
+
+
+@dataclass
+class FieldSurvey:
+    """Which of the wanted fields have turned up, and what else has."""
+
+    found: set[str] = field(default_factory=set)
+    others: dict[str, int] | None = None
+    """The fields of records that lack a wanted one, with the size of their text."""
+
+    @classmethod
+    def of(cls, batch: Batch, wanted: Sequence[str]) -> "FieldSurvey":
+        found = {name for name in wanted if batch.has(name)}
+        is_lacking = len(found) < len(wanted) and len(batch) > len(batch.faults)
+        return cls(found, batch.field_sizes() if is_lacking else None)
+
+    def add(self, other: "FieldSurvey") -> None:
+        self.found |= other.found
+        self.others = self.others or (self.others if other.others is None else other.others)
+
+    def check(self, wanted: Sequence[str], option: str | None) -> None:
+        """Raise if no record has some wanted field. `option` is how a user names the text field."""
+        absent = [name for name in wanted if name not in self.found]
+        if not absent or self.others is None:
+            return
+        problem = f"no record has the field {quoted(absent[:1])}; "
+        problem += f"they have {quoted(self.others) or 'none'}."
+        if option and self.others:
+            likely = max(self.others, key=self.others.__getitem__)
+            is_plain = self.others[likely] and likely.isidentifier()
+            problem += f" Use {option}{likely if is_plain else 'FIELD'}."
+        raise Unreadable(problem)
 
 
 @contextmanager

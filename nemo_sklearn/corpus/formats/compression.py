@@ -13,6 +13,8 @@ from nemo_sklearn.corpus.failures import Unreadable
 # At each member's end the rest of this is copied, and some archives have a member a record.
 _READ_BYTES: Final = 64 << 10
 
+SUFFIXES: Final = {"gzip": (".gz", ".gzip"), "zstd": (".zst", ".zstd")}
+
 
 @dataclass(frozen=True)
 class Codec:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.records import FieldTaken, Records
-from nemo_sklearn.corpus.batches import REJECTED_BY, Changes, quoted
-from nemo_sklearn.corpus.compression import codec
 from nemo_sklearn.corpus.failures import Unreadable
-from nemo_sklearn.corpus.forms import Form
+from nemo_sklearn.corpus.formats.batches import REJECTED_BY, Changes, quoted
+from nemo_sklearn.corpus.formats.catalog import FileFormat
+from nemo_sklearn.corpus.formats.compression import codec
 from nemo_sklearn.text.operators import each_row
 
 _Column = tuple[str, Literal["edit", "text", "float", "int"], Texts | NDArray[np.float64]]
@@ -27,11 +27,14 @@ class JsonlBatch:
 
     unit = "line"
 
-    def __init__(self, data: bytes, first: int, text_fields: Sequence[str]) -> None:
+    def __init__(
+        self, data: bytes, first: int, text_fields: Sequence[str], problem: str | None
+    ) -> None:
         self._records = Records(data)
         self._first = first
         self._initials = {field: self._records.initials(field) for field in text_fields}
-        self.faults = self._records.faults()
+        self._has_content = problem is None
+        self.faults = self._records.faults() if problem is None else {0: problem}
         for field, initials in self._initials.items():
             for row in _IS_NO_TEXT[initials].nonzero()[0].tolist():
                 kind = _KINDS.get(chr(initials[row]), "a number")
@@ -59,7 +62,7 @@ class JsonlBatch:
             for key in self._records.keys()[:40]
         }
 
-    def part(self, rows: NDArray[np.bool_], changes: Changes, form: Form) -> Any:
+    def part(self, rows: NDArray[np.bool_], changes: Changes, format: FileFormat) -> Any:
         columns: list[_Column] = [
             (field, "edit", texts.only(texts.changed()))
             for field, texts in changes.modified.items()
@@ -69,34 +72,33 @@ class JsonlBatch:
             for field, values in changes.added.items()
             if changes.only is None or field in changes.only
         ]
+        shows_content = self._has_content and not changes.hide_invalid
         instead = {
-            row: invalid_record(self._records.line(row)[1].rstrip(b"\r\n"), self.place(row), why)
-            for row, why in self.faults.items()
-            if rows[row]
+            row: self._invalid_record(row, shows_content) for row in self.faults if rows[row]
         }
         try:
-            return compressed(self._records.write(rows, columns, changes.only, instead), form)
+            return compressed(self._records.write(rows, columns, changes.only, instead), format)
         except FieldTaken as error:
             line = self.place(vars(error)["row"])
             raise Unreadable(
                 f"line {line}: {error}, which is not overwritten. Rename the field."
             ) from None
 
+    def _invalid_record(self, row: int, shows_content: bool) -> bytes:
+        """The record that stands for an invalid line among the rejects."""
+        record = {REJECTED_BY: "invalid", "line": self.place(row), "problem": self.faults[row]}
+        if shows_content:
+            record["raw"] = (
+                self._records.line(row)[1].rstrip(b"\r\n").decode(errors="surrogateescape")
+            )
+        # For a surrogate, Python's backslash escape is also JSON's.
+        return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
-def invalid_record(
-    raw: bytes, line: int, problem: str, *, starts: bool = True, ends: bool = True
-) -> bytes:
-    """The record that holds an invalid line among the rejects, or a piece of that record."""
-    head = json.dumps({REJECTED_BY: "invalid", "line": line, "problem": problem, "raw": ""})
-    text = json.dumps(raw.decode(errors="surrogateescape"), ensure_ascii=False)
-    record = head[:-2] * starts + text[1:-1] + '"}\n' * ends
-    return record.encode(errors="backslashreplace")  # which for a surrogate is JSON's escape
 
-
-def compressed(lines: Any, form: Form) -> Any:
-    """The bytes that stand for `lines` in a file of that form."""
-    if form.format == "jsonl" and form.compression not in (None, "none"):
-        return codec(form.compression).compress(lines)
+def compressed(lines: Any, format: FileFormat) -> Any:
+    """The bytes that stand for `lines` in a file of that format."""
+    if format.kind == "jsonl" and format.compression not in (None, "none"):
+        return codec(format.compression).compress(lines)
     return lines
 
 
