@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Final
 
-from nemo_sklearn.corpus.failures import Unfinished, WrongCall
+from nemo_sklearn.corpus.failures import Unfinished, UsageError
 
 DONE: Final = 0
 UNREAD_INPUT: Final = 1
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with Display() as display:
             summary = COMMANDS[arguments.command](arguments, display)
-    except WrongCall as error:
+    except UsageError as error:
         say(str(error))
         return WRONG_CALL
     except Unfinished as error:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.pipelines import Action, read_actions
 from nemo_sklearn.plan.steps import resolve_steps, step_params, with_params
 
@@ -56,9 +56,9 @@ def _value(key: str, text: str, present: dict[str, Any]) -> Any:
         except ValueError:
             continue
     if isinstance(now, bool) and not isinstance(value, bool):
-        raise WrongCall(f"--set {key.replace('__', '.')} needs true or false, not {text!r}")
+        raise UsageError(f"--set {key.replace('__', '.')} needs true or false, not {text!r}")
     if type(now) in (int, float) and (type(value) not in (int, float) or value != value):
-        raise WrongCall(f"--set {key.replace('__', '.')} needs a number, not {text!r}")
+        raise UsageError(f"--set {key.replace('__', '.')} needs a number, not {text!r}")
     return value
 
 
@@ -66,7 +66,7 @@ def _reading(actions: Sequence[Action], field: str) -> list[Action]:
     added = {action.target for action in actions if action.adds}
     read = {action.source for action in actions if action.kind != "Filter"} - added
     if len(read) > 1:
-        raise WrongCall(
+        raise UsageError(
             f"--text-field cannot stand for the several fields that the pipeline reads: "
             f"{', '.join(sorted(read))}"
         )

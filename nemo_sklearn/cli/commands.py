@@ -10,7 +10,7 @@ from typing import Final
 from nemo_sklearn.cli.cascade import configured_actions, scoring
 from nemo_sklearn.cli.display import Display
 from nemo_sklearn.cli.page import Page
-from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.corpus.formats import Conversion
 from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.run import run_job
@@ -59,7 +59,7 @@ def _pipeline(arguments: Namespace, display: Display) -> Summary:
             reader.paths, job.folders, reader.format, reader.extensions, reader.storage_options
         )
         if writer.mode == "error" and job.out.entry() and not (job.out / STATE).entry():
-            raise WrongCall(f"{job.out} is there already, and the writer's mode is 'error'")
+            raise UsageError(f"{job.out} is there already, and the writer's mode is 'error'")
     arguments.output = str(job.out)
     return _run(job, search, arguments, display, arguments.overwrite or writer.mode == "overwrite")
 
@@ -88,7 +88,7 @@ def _report(arguments: Namespace, display: Display) -> Summary:
     summary.total.add(Tally(kept=report.kept.documents, rejected_by=losses))
     if not report.total.documents:
         if not summary.troubled_files:
-            raise WrongCall("the input has no records, and a report needs at least one")
+            raise UsageError("the input has no records, and a report needs at least one")
         arguments.output = None
     return summary
 
@@ -120,7 +120,7 @@ def _run(
 
 def _folder(text: str, options: Mapping[str, object] | None = None) -> Location:
     if text == STDIN:
-        raise WrongCall("output goes to a folder, not to standard output")
+        raise UsageError("output goes to a folder, not to standard output")
     return Location.parse(text, options)
 
 
@@ -134,4 +134,4 @@ def _checking() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise WrongCall("\n".join([str(error), *getattr(error, "__notes__", ())])) from error
+        raise UsageError("\n".join([str(error), *getattr(error, "__notes__", ())])) from error

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from nemo_sklearn.corpus.failures import Unfinished, WrongCall, describe
+from nemo_sklearn.corpus.failures import Unfinished, UsageError, describe
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import STDIN, Local, Location
 
@@ -18,13 +18,13 @@ class Page:
         self._location = location = Location.parse(path)
         entry = location.entry()
         if path == STDIN or (entry and entry.kind != "file"):
-            raise WrongCall(f"{path} is not a file. Name one, such as report.html.")
+            raise UsageError(f"{path} is not a file. Name one, such as report.html.")
         if location.identity() in {source.identity for source in sources}:
-            raise WrongCall(f"{location} is an input. Choose another file.")
+            raise UsageError(f"{location} is an input. Choose another file.")
         if entry and not overwrite:
             with location.open() as file:
                 if _MARK not in file.read(1024):
-                    raise WrongCall(
+                    raise UsageError(
                         f"{location} is there already, and is not a report. "
                         "Choose another file, or replace it with --overwrite."
                     )

@@ -17,7 +17,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Final
 
-from nemo_sklearn.corpus.failures import Unfinished, Unreadable, WrongCall
+from nemo_sklearn.corpus.failures import Unfinished, Unreadable, UsageError
 from nemo_sklearn.corpus.formats import CHUNK_BYTES, Chunk, FileFormat, Progress
 from nemo_sklearn.corpus.job import Result
 from nemo_sklearn.corpus.ledger import Ledger
@@ -44,7 +44,7 @@ def connected(address: str, cores: int | None) -> Iterator[None]:
     try:
         ray.init(address, logging_level=logging.WARNING, **local)
     except (OSError, RuntimeError, ValueError) as error:
-        raise WrongCall(f"cannot reach Ray at {address}: {error}") from error
+        raise UsageError(f"cannot reach Ray at {address}: {error}") from error
     try:
         yield
     finally:

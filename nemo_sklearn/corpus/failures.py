@@ -1,7 +1,7 @@
 """What can go wrong with a job, by how much of it is lost."""
 
 
-class WrongCall(ValueError):
+class UsageError(ValueError):
     """The job cannot start. Nothing has been written."""
 
 

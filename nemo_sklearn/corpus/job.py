@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from nemo_sklearn import NEMO_CURATOR_VERSION
-from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.corpus.formats import (
     REJECTED_BY,
     Changes,
@@ -68,9 +68,9 @@ class Job:
 
     def __post_init__(self) -> None:
         if self.rejects is not None and self.rejects.identity() == self.out.identity():
-            raise WrongCall("the rejects need a folder other than the output folder")
+            raise UsageError("the rejects need a folder other than the output folder")
         if self.rejects is not None and REJECTED_BY in self.program.added:
-            raise WrongCall(f"the rejects need the field {REJECTED_BY!r}, which a stage writes")
+            raise UsageError(f"the rejects need the field {REJECTED_BY!r}, which a stage writes")
 
     @property
     def folders(self) -> list[Location]:

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Final
 
-from nemo_sklearn.corpus.failures import WrongCall, describe
+from nemo_sklearn.corpus.failures import UsageError, describe
 from nemo_sklearn.corpus.job import Job, Target
 from nemo_sklearn.corpus.locks import locked
 from nemo_sklearn.corpus.sources import STATE, SUMMARY, Source
@@ -62,7 +62,7 @@ class Ledger:
 def opened(
     job: Job, sources: Sequence[Source], overwrite: bool
 ) -> Iterator[tuple[Ledger, "Review"]]:
-    """Hold the job's folders, cleared of what is out of date; or raise `WrongCall`."""
+    """Hold the job's folders, cleared of what is out of date; or raise `UsageError`."""
     ledger = Ledger(job)
     with ExitStack() as stack:
         try:
@@ -79,7 +79,7 @@ def opened(
             if job.out in new and (job.out / STATE / _JOB).entry():  # another run came between
                 review = Review(job, sources, overwrite)
         except OSError as error:
-            raise WrongCall(f"{error.filename or job.out}: {describe(error)}") from error
+            raise UsageError(f"{error.filename or job.out}: {describe(error)}") from error
         for folder in job.folders:
             if isinstance(scratch := ledger.scratch(folder), Local):
                 _remove_drafts(folder)
@@ -165,7 +165,7 @@ class Review:
                 continue
             if entry.kind != "file" or target.location.identity() in self._inputs:
                 what = "an input" if entry.kind == "file" else f"a {entry.kind}"
-                raise WrongCall(f"{target.location} is {what}. Choose another output folder.")
+                raise UsageError(f"{target.location} is {what}. Choose another output folder.")
             if target.location not in self._ours:
                 self._refuse(f"{target.location} is there already, and is not what this job wrote")
                 self.stale.append(target.location)
@@ -183,14 +183,14 @@ class Review:
 
     def _refuse(self, problem: str) -> None:
         if not self._overwrite:
-            raise WrongCall(f"{problem}. Choose another folder, or replace it with --overwrite.")
+            raise UsageError(f"{problem}. Choose another folder, or replace it with --overwrite.")
 
 
 def _check_targets(job: Job, sources: Sequence[Source]) -> None:
     roots = {folder: folder.identity() for folder in job.folders}
     for folder in job.folders:
         if (entry := folder.entry()) and entry.kind != "folder":
-            raise WrongCall(f"{folder} is not a folder")
+            raise UsageError(f"{folder} is not a folder")
     taken: dict[str, Source] = {}
     for source in sources:
         for target in job.targets(source):
@@ -198,14 +198,14 @@ def _check_targets(job: Job, sources: Sequence[Source]) -> None:
             if isinstance(target.folder, Local) and sys.platform in ("darwin", "win32"):
                 path = path.casefold()
             if (first := taken.setdefault(path, source)) is not source:
-                raise WrongCall(
+                raise UsageError(
                     f"{first.location} and {source.location} would both be written to "
                     f"{target.location}. Give a folder above both as the input, or rename one."
                 )
     for path, source in taken.items():
         while path := path.rpartition("/")[0]:
             if path in taken:
-                raise WrongCall(
+                raise UsageError(
                     f"{taken[path].location} would be written where {source.location} needs a "
                     "folder. Give a folder above both as the input, or rename one."
                 )

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.corpus.sources import STATE
 from nemo_sklearn.corpus.storage import Local, Location, Remote
 
@@ -32,7 +32,7 @@ else:
 
 @contextmanager
 def locked(folder: Location) -> Iterator[None]:
-    """Hold the folder, or raise `WrongCall`."""
+    """Hold the folder, or raise `UsageError`."""
     lock = folder / STATE / ".lock"
     if isinstance(lock, Local):
         with _file_lock(Path(lock.absolute), folder) as is_held:
@@ -59,7 +59,7 @@ def _file_lock(path: Path, folder: Location) -> Iterator[bool]:
         try:
             _take(file.fileno())
         except (BlockingIOError, PermissionError):
-            raise WrongCall(f"{folder} is in use by another run. Wait for it to end.") from None
+            raise UsageError(f"{folder} is in use by another run. Wait for it to end.") from None
         except OSError as error:
             if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
                 raise
@@ -91,7 +91,7 @@ def _lease(lock: Remote, file_lock: Path, folder: Location) -> Iterator[None]:
     try:
         renew("overwrite" if is_there else "create")
     except FileExistsError:
-        raise WrongCall(f"{folder} is in use by another run. Wait for it to end.") from None
+        raise UsageError(f"{folder} is in use by another run. Wait for it to end.") from None
     ended = threading.Event()
     renewer = threading.Thread(target=keep_renewing, daemon=True)
     renewer.start()
@@ -108,7 +108,7 @@ def _require_lapsed(lock: Remote, holder: list[str], folder: Location) -> None:
     left = lease["until"] - time.time()
     # If the holder's file lock is the one that we hold now, that run is dead.
     if left > 0 and lease["holder"] != holder:
-        raise WrongCall(
+        raise UsageError(
             f"{folder} is in use by a run on {lease['holder'][0]}. "
             f"If that run is dead, the folder is free in {left:.0f} s."
         )

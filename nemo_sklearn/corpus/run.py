@@ -34,7 +34,7 @@ def run_job(
 ) -> Summary:
     """Do what is left of `job`, here or on Ray, and write its summary.
 
-    Raises `WrongCall` before anything is written, and `Unfinished` after.
+    Raises `UsageError` before anything is written, and `Unfinished` after.
     """
     tallies: dict[Source, Tally] = {}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, Final
 
-from nemo_sklearn.corpus.failures import Unreadable, WrongCall, describe
+from nemo_sklearn.corpus.failures import Unreadable, UsageError, describe
 from nemo_sklearn.corpus.formats import Chunk, FileFormat, Kind, Progress, read_chunks, why_not_read
 from nemo_sklearn.corpus.storage import STDIN, Entry, Local, Location
 
@@ -62,13 +62,13 @@ class Search:
             try:
                 self._add_input(text)
             except OSError as error:
-                raise WrongCall(f"{error.filename or text}: {describe(error)}") from error
+                raise UsageError(f"{error.filename or text}: {describe(error)}") from error
         self.sources = list(self._found.values())
         for each in {source.format for source in self.sources}:
             each.load()
         if not self.sources:
             reasons = [f"\n  {path}: {why}" for path, why in (self.avoided | self.skipped).items()]
-            raise WrongCall(f"nothing to read in {', '.join(inputs)}{''.join(reasons[:20])}")
+            raise UsageError(f"nothing to read in {', '.join(inputs)}{''.join(reasons[:20])}")
 
     def _add_input(self, text: str) -> None:
         location = Location.parse(text, self._options)
@@ -76,7 +76,7 @@ class Search:
         if entry is None:
             return self._add_matches(text)
         if entry.kind != "pipe" and (output := self._output_holding(location.identity())):
-            raise WrongCall(
+            raise UsageError(
                 f"{location} is within the output folder {output}, and input is never written "
                 "over. Choose another output folder."
             )
@@ -97,11 +97,11 @@ class Search:
         parts = text.replace(os.sep, "/").split("/")
         fixed = next((n for n, part in enumerate(parts) if re.search(r"[*?[]", part)), None)
         if fixed is None:
-            raise WrongCall(f"{text}: no such file or folder")
+            raise UsageError(f"{text}: no such file or folder")
         root = Location.parse("/".join([*parts[:fixed], ""]) or ".", self._options)
         matches = root.matches("/".join(parts[fixed:]))
         if not matches:
-            raise WrongCall(f"{text}: no file matches")
+            raise UsageError(f"{text}: no file matches")
         for name, entry in sorted(matches.items()):
             self._add_found(root / name, name, entry, ())
 

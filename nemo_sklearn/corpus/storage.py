@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Final, Literal, Protocol, Self
 
-from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.errors import import_extra
 
 STDIN: Final = "-"
@@ -47,7 +47,7 @@ class Location(ABC):
     def parse(text: str, options: Mapping[str, Any] | None = None) -> "Location":
         """A local path, or a URL with the `options` of its fsspec file system."""
         if not text:
-            raise WrongCall("a path is empty")
+            raise UsageError("a path is empty")
         if "://" not in text or text.startswith("file://"):
             text = text.removeprefix("file://")
             return Local(text, str(Path(text).expanduser().absolute()))

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 from typing import Any, Final, Literal, Self
 
-from nemo_sklearn.corpus.failures import WrongCall
+from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.corpus.formats.compression import SUFFIXES
 from nemo_sklearn.errors import import_extra
 
@@ -102,7 +102,7 @@ class Conversion:
         FileFormat(kind := self.format or "jsonl", None).load()
         codecs = sorted(FORMATS[kind].codecs or [*SUFFIXES, "none"])
         if self.compression not in (None, *codecs):
-            raise WrongCall(
+            raise UsageError(
                 f"compression must be one of {', '.join(codecs)}, not {self.compression!r}"
             )
 
