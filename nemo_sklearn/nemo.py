@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, Final
 
 import numpy as np
@@ -13,14 +13,17 @@ from nemo_curator.stages.base import ProcessingStage
 from nemo_curator.tasks import DocumentBatch
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.pipelines.actions import STAGES, Action, named
+from nemo_sklearn.pipelines import steps_of
 from nemo_sklearn.pipelines.objects import stage_arguments, stage_kind
-from nemo_sklearn.pipelines.program import Program
-from nemo_sklearn.plan.steps import CLASSES, adopt
+from nemo_sklearn.pipelines.stages import STAGES
+from nemo_sklearn.plan.layout import Place, flattened, lay_out
+from nemo_sklearn.plan.routes import Router
+from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import Step, adopt
 from nemo_sklearn.text.containers import read_texts, write_texts
 from nemo_sklearn.text.hash_order import HashSeed, hash_key, settle_seed
 
-__all__ = ["accelerate"]
+__all__ = ["RoutingStage", "accelerate"]
 
 # What `with_` can set on a stage, to tell an executor where and how widely to run it.
 _PLACEMENT: Final = (
@@ -69,34 +72,19 @@ def accelerate(pipeline: Pipeline, *, hash_seed: HashSeed = "process") -> Pipeli
     return accelerated
 
 
-class NativeStage(ProcessingStage[DocumentBatch, DocumentBatch]):  # type: ignore[misc]
-    """Neighbouring stages of NeMo's, run as one."""
+class _PlanStage(ProcessingStage[DocumentBatch, DocumentBatch]):  # type: ignore[misc]
+    """A stage that runs our steps, and between them NeMo's stages for the user's own code."""
 
-    def __init__(self, stages: Sequence[Any], hash_seed: HashSeed) -> None:
-        first = stages[0]
-        for key in vars(first).keys() & _PLACEMENT:
-            setattr(self, key, getattr(first, key))
-        self.name = f"native_{first.name}" + (f"_to_{stages[-1].name}" if stages[1:] else "")
-        self.is_source_stage = any(stage.is_source_stage for stage in stages)
-        self.is_sink_stage = any(stage.is_sink_stage for stage in stages)
-        self._names = [stage.name for stage in stages]
-        self._hash_seed = hash_seed
-        # Ray Data sets up only the stages that it runs as actors.
-        is_actor = any(stage.ray_stage_spec().get(_ACTOR) for stage in stages)
-        self._ray_spec = _ray_spec(first) | {_ACTOR: is_actor}
-        self._parts = [part for stage in stages for part in _split(stage)]
+    def __init__(self, parts: Sequence[Any], hash_seed: HashSeed, ray_spec: dict[str, Any]) -> None:
+        self._parts, self._hash_seed, self._ray_spec = parts, hash_seed, ray_spec
         self._inputs: list[str] = []
         self._outputs: list[str] = []
-        for part in self._parts:
-            reads, writes = _fields(part)
+        for reads, writes in chain.from_iterable(map(_fields, parts)):
             self._inputs += [field for field in reads if field not in self._inputs + self._outputs]
             self._outputs += [field for field in writes if field not in (None, *self._outputs)]
 
-    def __repr__(self) -> str:
-        return f"NativeStage({', '.join(self._names)})"
-
     def __getstate__(self) -> dict[str, Any]:
-        # A program is tied to the hash key of the process that made it.
+        # A plan is tied to the hash key of the process that made it.
         return {name: value for name, value in vars(self).items() if name != "_runners"}
 
     def inputs(self) -> tuple[list[str], list[str]]:
@@ -109,19 +97,19 @@ class NativeStage(ProcessingStage[DocumentBatch, DocumentBatch]):  # type: ignor
         return dict(self._ray_spec)
 
     def setup_on_node(self, node_info: Any = None, worker_metadata: Any = None) -> None:
-        # Making the programs fetches their models, here and so once a node.
+        # Making the plans fetches their models, here and so once a node.
         for runner in self._runners:
-            if not isinstance(runner, Program):
+            if not isinstance(runner, Plan):
                 runner.setup_on_node(node_info, worker_metadata)
 
     def setup(self, worker_metadata: Any = None) -> None:
         for runner in self._runners:
-            if not isinstance(runner, Program):
+            if not isinstance(runner, Plan):
                 runner.setup(worker_metadata)
 
     def process(self, task: DocumentBatch) -> DocumentBatch:
         for runner in self._runners:
-            if not isinstance(runner, Program):
+            if not isinstance(runner, Plan):
                 task = runner.process(task)
             elif task.num_items:
                 task = DocumentBatch(
@@ -134,13 +122,59 @@ class NativeStage(ProcessingStage[DocumentBatch, DocumentBatch]):  # type: ignor
 
     @cached_property
     def _runners(self) -> list[Any]:
-        """Programs, and between them NeMo's stages for the user's own code."""
         key, threads = hash_key(self._hash_seed), max(1, int(self.resources.cpus))
         runners: list[Any] = []
-        for is_ours, group in groupby(self._parts, lambda part: isinstance(part, Action)):
+        for is_ours, group in groupby(self._parts, lambda part: isinstance(part, Step)):
             run = list(group)
-            runners += [Program(named(run), key, threads)] if is_ours else run
+            runners += [Plan(steps_of(run), key, threads=threads)] if is_ours else run
         return runners
+
+
+class NativeStage(_PlanStage):
+    """Neighbouring stages of NeMo's, run as one."""
+
+    def __init__(self, stages: Sequence[Any], hash_seed: HashSeed) -> None:
+        first = stages[0]
+        for key in vars(first).keys() & _PLACEMENT:
+            setattr(self, key, getattr(first, key))
+        self.name = f"native_{first.name}" + (f"_to_{stages[-1].name}" if stages[1:] else "")
+        self.is_source_stage = any(stage.is_source_stage for stage in stages)
+        self.is_sink_stage = any(stage.is_sink_stage for stage in stages)
+        self.is_resumable = all(getattr(stage, "is_resumable", True) for stage in stages)
+        self._names = [stage.name for stage in stages]
+        # Ray Data sets up only the stages that it runs as actors.
+        is_actor = any(stage.ray_stage_spec().get(_ACTOR) for stage in stages)
+        parts = [part for stage in stages for part in _split(stage)]
+        super().__init__(parts, hash_seed, _ray_spec(first) | {_ACTOR: is_actor})
+
+    def __repr__(self) -> str:
+        return f"NativeStage({', '.join(self._names)})"
+
+
+class RoutingStage(_PlanStage):
+    """A NeMo stage for a routing step, such as `ByLanguage`, whose routes also change text.
+
+    A routing step that only filters can stand in NeMo's own ``ScoreFilter``.
+
+    Parameters
+    ----------
+    router : routing step
+    text_field : str, default="text"
+    score_field : str, optional
+        The field for what a document is routed by. The scores on its route are then added too.
+    name : str, optional
+    """
+
+    def __init__(
+        self,
+        router: Router,
+        text_field: str = "text",
+        score_field: str | None = None,
+        name: str = "",
+    ) -> None:
+        steps = steps_of(Step(router, name, field=text_field, output_field=score_field))
+        self.name = steps[0].name
+        super().__init__(steps, "process", {_ACTOR: True})
 
 
 def _placement(stage: Any) -> list[Any] | None:
@@ -158,20 +192,26 @@ def _ray_spec(stage: Any) -> dict[str, Any]:
 
 
 def _split(stage: Any) -> Iterator[Any]:
-    """For each operator, an action if it has a twin here, else a stage of NeMo's that holds it."""
+    """For each operator, a step if we have its class, or else a stage of NeMo's that holds it."""
     for operator, *fields in stage_arguments(stage):
         twin = adopt(operator)
-        if type(twin) in CLASSES.values():
+        if type(twin).__module__.startswith("nemo_sklearn."):
             yield from STAGES[type(stage).__name__](twin, *fields)
         else:
             yield type(stage)(operator, *fields)
 
 
-def _fields(part: Any) -> tuple[list[str], list[Any]]:
-    """What an action or a stage reads and writes."""
-    if isinstance(part, Action):
-        return [part.source], [part.target]
-    return part.inputs()[1], part.outputs()[1]
+def _fields(part: Any) -> Iterator[tuple[list[str], list[Any]]]:
+    """What a stage reads and writes, or a step and each step on its routes."""
+    if not isinstance(part, Step):
+        yield part.inputs()[1], part.outputs()[1]
+        return
+    for place in flattened(lay_out(steps_of(part))):
+        yield [place.step.field], _written(place)
+
+
+def _written(place: Place) -> list[str]:
+    return list(place.outputs.values()) or [place.step.field] * (not place.step.is_filter)
 
 
 class _Frame:
@@ -190,11 +230,11 @@ class _Frame:
         return [None if value is pd.NA else value for value in self._frame[field].tolist()]
 
 
-def _run(program: Program, frame: pd.DataFrame) -> pd.DataFrame:
-    outcome = program.run(_Frame(frame))
+def _run(plan: Plan, frame: pd.DataFrame) -> pd.DataFrame:
+    outcome = plan.run(_Frame(frame))
     kept = outcome.kept
     result = frame[kept].copy(deep=False)
-    dtypes = _dtypes(program, frame)
+    dtypes = _dtypes(plan, frame)
     for field, texts in outcome.modified.items():
         result[field] = _typed(write_texts(frame[field], texts)[kept], dtypes[field])
     for field, column in outcome.added.items():
@@ -204,13 +244,13 @@ def _run(program: Program, frame: pd.DataFrame) -> pd.DataFrame:
     return result
 
 
-def _dtypes(program: Program, frame: pd.DataFrame) -> dict[str, Any]:
+def _dtypes(plan: Plan, frame: pd.DataFrame) -> dict[str, Any]:
     """The dtype of each field once NeMo's stages have run."""
     dtypes: dict[str, Any] = dict(frame.dtypes)
-    for action in program.actions:
-        if action.target is not None:
-            text = object if dtypes[action.source] == "category" else dtypes[action.source]
-            dtypes[action.target] = _applied_dtype(text, program.added.get(action.target, str))
+    for place in plan.places:
+        text = object if dtypes[place.step.field] == "category" else dtypes[place.step.field]
+        for field in _written(place):
+            dtypes[field] = _applied_dtype(text, plan.added.get(field, str))
     return dtypes
 
 

@@ -30,6 +30,10 @@ class Texts:
     def present(self) -> NDArray[np.bool_]: ...
     def changed(self) -> NDArray[np.bool_]:
         """The rows that a modifier has written."""
+    def differs(self, before: Texts) -> NDArray[np.bool_]:
+        """The rows that a modifier has written, and whose text is not what it is in `before`."""
+    def overlaid(self, top: Texts) -> Texts:
+        """The rows of `top`, and these where `top` is null."""
     def sizes(self, threads: int | None) -> NDArray[np.int64]:
         """The bytes of each row as UTF-8; 0 for a null."""
     def require_text(self, surrogates: bool) -> None:

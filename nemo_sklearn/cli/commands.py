@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Final
 
-from nemo_sklearn.cli.cascade import configured_actions, scoring
 from nemo_sklearn.cli.display import Display
 from nemo_sklearn.cli.page import Page
 from nemo_sklearn.corpus.failures import UsageError
@@ -19,9 +18,10 @@ from nemo_sklearn.corpus.sources import STATE, Search
 from nemo_sklearn.corpus.storage import STDIN, Location
 from nemo_sklearn.corpus.summary import Summary
 from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.pipelines import Program, read_pipeline
-from nemo_sklearn.pipelines.actions import column_steps
+from nemo_sklearn.pipelines import configured_steps, read_pipeline
+from nemo_sklearn.plan.layout import with_scores, with_text_field
 from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.hash_order import hash_key, settle_seed
 
 _FIELD_OPTION: Final = "--text-field "
@@ -30,11 +30,11 @@ _FIELD_OPTION: Final = "--text-field "
 def _filter_or_score(arguments: Namespace, display: Display) -> Summary:
     with _checking():
         seed = int(settle_seed(arguments.hash_seed))
-        actions = configured_actions(arguments.config, arguments.assignments, arguments.text_field)
+        steps = _steps(arguments)
         if scores := arguments.command == "score" or arguments.scores:
-            actions = scoring(actions, reject=arguments.command == "filter")
+            steps = with_scores(steps, reject=arguments.command == "filter")
         # The command's own threads take a chunk each.
-        program = Program(actions, hash_key(seed), threads=1, score_rejected=scores)
+        program = Plan(steps, hash_key(seed), threads=1, score_rejected=scores)
         out, rejects = _folder(arguments.output), _rejects(arguments)
         job = Job(program, seed, out, rejects, field_option=_FIELD_OPTION)
         search = Search(arguments.inputs, job.folders)
@@ -47,7 +47,7 @@ def _pipeline(arguments: Namespace, display: Display) -> Summary:
         file = read_pipeline(arguments.pipeline, arguments.overrides)
         reader, writer = file.reader, file.writer
         job = Job(
-            Program(file.actions, hash_key(seed), threads=1),
+            Plan(file.steps, hash_key(seed), threads=1),
             seed,
             _folder(writer.path, writer.storage_options),
             _rejects(arguments),
@@ -69,9 +69,9 @@ def _report(arguments: Namespace, display: Display) -> Summary:
 
     with _checking():
         seed = int(settle_seed(arguments.hash_seed))
-        actions = configured_actions(arguments.config, arguments.assignments, arguments.text_field)
-        report = Report(Plan(column_steps(actions), hash_key(seed), threads=arguments.threads))
-        field = actions[0].source if actions else arguments.text_field or "text"
+        steps = _steps(arguments)
+        report = Report(Plan(steps, hash_key(seed), threads=arguments.threads))
+        field = steps[0].field if steps else arguments.text_field or "text"
         search = Search(arguments.inputs)
         page = Page(arguments.output, search.sources, arguments.overwrite)
     display.list_skipped(search.skipped)
@@ -116,6 +116,11 @@ def _run(
         threads=arguments.threads,
         ray_address=arguments.ray,
     )
+
+
+def _steps(arguments: Namespace) -> list[Step]:
+    steps = configured_steps([arguments.config], arguments.assignments)
+    return with_text_field(steps, arguments.text_field) if arguments.text_field else steps
 
 
 def _folder(text: str, options: Mapping[str, object] | None = None) -> Location:

@@ -26,7 +26,8 @@ from nemo_sklearn.corpus.formats import (
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import Location
 from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.pipelines import Action, Program
+from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import Step
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Result:
 class Job:
     """It pickles, and threads may share one."""
 
-    program: Program
+    program: Plan
     hash_seed: int
     out: Location
     rejects: Location | None = None
@@ -93,14 +94,14 @@ class Job:
             "read fields": self.program.inputs,
             "added fields": list(self.program.added),
             "written fields": None if self.only is None else list(self.only),
-            "steps": [action.step.name for action in self.program.actions],
+            "steps": [step.name for step in self.program.steps],
             **asdict(self.conversion),
-            **{f"step {action.step.name}": _digest(action) for action in self.program.actions},
+            **{f"step {step.name}": _digest(step) for step in self.program.steps},
         }
 
     def process(self, chunk: Chunk, formats: Sequence[FileFormat]) -> Result:
         """Depends on nothing but its arguments, so it may run anywhere, and again."""
-        batch = chunk.parse(self._text_fields)
+        batch = chunk.parse(self.program.text_fields)
         with placing_errors(batch, range(len(batch))):
             outcome = self.program.run(batch)
         # After `KEPT`, which is -1, come the reasons and then the invalid rows.
@@ -117,16 +118,11 @@ class Job:
         tally.rejected_by = +Counter(dict(zip(self.program.reasons, counts, strict=True)))
         return Result(parts, tally, FieldSurvey.of(batch, self.program.inputs))
 
-    @cached_property
-    def _text_fields(self) -> list[str]:
-        read = {action.source for action in self.program.actions if action.kind != "Filter"}
-        return [name for name in self.program.inputs if name in read]
 
-
-def _digest(action: Action) -> str:
-    step = action.step
+def _digest(step: Step) -> str:
     params = {name: _content(name, value) for name, value in step.operator.get_params().items()}
-    whole = [action.kind, action.source, action.target, type(step.operator).__name__, step.invert]
+    written = step.output_field or (None if step.is_filter else step.field)
+    whole = [step.kind, step.field, written, type(step.operator).__name__, step.invert]
     return hashlib.sha256(json.dumps([*whole, params], default=_plain).encode()).hexdigest()[:16]
 
 

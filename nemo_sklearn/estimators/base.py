@@ -3,22 +3,25 @@
 import copy
 from collections.abc import Sequence
 from operator import attrgetter, is_
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Final, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags, TransformerTags
 
 from nemo_sklearn.estimators.saved import SavedEstimator
-from nemo_sklearn.estimators.specs import holds_nemo_object, is_named, steps_of
+from nemo_sklearn.estimators.specs import file_digests, holds_file, holds_nemo_object, is_named
 from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.pipelines import steps_of
+from nemo_sklearn.plan.parameters import step_params, with_params
 from nemo_sklearn.plan.run import Plan
-from nemo_sklearn.plan.steps import Step, step_params, with_params
+from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.containers import column_names, is_frame, is_table, read_texts, text_position
 from nemo_sklearn.text.hash_order import HashKey, HashSeed, hash_key
 
 # A filter makes its rule anew once any of its parameters is set, so the rule's identity tells.
 _rule_of = attrgetter("_rule")
+_FILE_DIGESTS: Final = "file_digests"
 
 
 class _Cache:
@@ -28,7 +31,7 @@ class _Cache:
         self.plan = plan
         self._list = spec if isinstance(spec, list) else []
         self._items = list(self._list)
-        reachable = [] if is_named(spec) else [step.operator for step in plan.steps]
+        reachable = [] if is_named(spec) else [place.step.operator for place in plan.places]
         self._filters = [each for each in reachable if isinstance(each, BatchFilter)]
         self._rules = list(map(_rule_of, self._filters))
 
@@ -87,7 +90,8 @@ class StepEstimator(SavedEstimator):
         """Set parameters. They take effect at once, fitted or not.
 
         A nested parameter is set on a copy of its step, never on the object that you passed. The
-        preset, file or list is then replaced by the list of its steps.
+        preset, file or list is then replaced by the list of its steps. A step's name alone replaces
+        the step, and ``word_count="drop"`` leaves it out.
         """
         for name in self.get_params(deep=False).keys() & params.keys():
             setattr(self, name, params.pop(name))
@@ -95,7 +99,7 @@ class StepEstimator(SavedEstimator):
             steps = self._steps()
             now = step_params(steps)
             if changes := {k: v for k, v in params.items() if not _is_same(now, k, v)}:
-                setattr(self, self._steps_param, with_params(steps, changes))
+                setattr(self, self._steps_param, with_params(steps, changes, steps_of))
         return self
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -112,7 +116,14 @@ class StepEstimator(SavedEstimator):
         state.pop("_cache", None)
         if holds_nemo_object(state[self._steps_param]):
             state[self._steps_param] = self._steps()
+        if "steps_" not in state:
+            # `Pipeline(memory=...)` keys its cache on this state, so an edited file must change it.
+            params = step_params(self._steps_if_valid())
+            state[_FILE_DIGESTS] = file_digests(state[self._steps_param], params)
         return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({key: value for key, value in state.items() if key != _FILE_DIGESTS})
 
     def __sklearn_clone__(self) -> Self:
         # Steps are copied whole: a trained classifier among them stays trained.
@@ -130,7 +141,7 @@ class StepEstimator(SavedEstimator):
         cache = self._cache
         if cache is None or not cache.is_current():
             spec = getattr(self, self._steps_param)
-            cache = self._cache = _Cache(self._build_plan(self._steps()), spec)
+            cache = self._cache = _Cache(_on_one_column(self._build_plan(self._steps())), spec)
         return cache.plan
 
     def _column_in(self, X: Any) -> Any:
@@ -145,7 +156,7 @@ class StepEstimator(SavedEstimator):
     def _steps(self) -> list[Step]:
         spec = getattr(self, self._steps_param)
         # Once fitted, a preset or a file stands for what it held then.
-        if is_named(spec) and "steps_" in vars(self):
+        if "steps_" in vars(self) and (is_named(spec) or holds_file(spec)):
             return self.steps_
         return steps_of(spec)
 
@@ -229,6 +240,22 @@ def text_input(tags: Tags) -> Tags:
     tags.input_tags.string = tags.input_tags.allow_nan = True
     tags.input_tags.two_d_array = False
     return tags
+
+
+def _on_one_column(plan: Plan) -> Plan:
+    """`plan`, if all that it does can be done to one column of text."""
+    writes = [place for place in plan.places if place.outputs and not place.step.is_filter]
+    if len(plan.inputs) > 1 or plan.inputs != plan.text_fields:
+        problem = f"these steps read {' and '.join(map(repr, plan.inputs))}"
+        problem += " as a value" * (len(plan.inputs) == 1)
+    elif writes:
+        problem = f"{writes[0].name} writes to {writes[0].step.output_field!r}"
+    else:
+        return plan
+    raise ValueError(
+        f"an estimator works on one column of text, but {problem}. filter_files, the command and "
+        "accelerate take steps on any fields."
+    )
 
 
 def _is_same(params: dict[str, Any], key: str, value: Any) -> bool:

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from nemo_sklearn.estimators.base import FilterListEstimator, SameContainerMixin
-from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.estimators.row_alignment import refuse_side_by_side
+from nemo_sklearn.pipelines import write_pipeline
+from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.report import Report
-from nemo_sklearn.text.containers import read_texts, take_rows, write_texts
+from nemo_sklearn.text.containers import column_values, read_texts, take_rows, write_texts
 from nemo_sklearn.text.hash_order import hash_key, settle_seed
 
 
@@ -72,6 +74,7 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
                 "FilterSelector drops rows, and a Pipeline would not drop their labels. Use "
                 "FilteredEstimator(selector, estimator), which drops both."
             )
+        refuse_side_by_side(self)
         return super().fit(X)
 
     def transform(self, X: Any) -> Any:
@@ -94,30 +97,38 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
 
     def report(self, X: Any) -> Report:
         """What the cascade does to `X`: a page to save, or to show in a notebook."""
-        return Report(self._plan()).add(read_texts(X, self._column_in(X))).require_documents()
+        texts = read_texts(X, self._column_in(X))
+        return Report(self._plan()).add(texts, column_values(X, "id")).require_documents()
 
     def to_yaml(self, path: str | os.PathLike[str]) -> None:
         """Write a NeMo pipeline file that keeps the same documents.
 
         It reads the field that `text_column` names, or ``text``. A comment in it gives the
-        ``PYTHONHASHSEED`` under which NeMo breaks ties as this selector does.
+        ``PYTHONHASHSEED`` under which NeMo breaks ties as this selector does. A fitted model among
+        the steps is saved beside the file.
         """
-        from nemo_sklearn.pipelines import write_pipeline  # loads OmegaConf
-
         seed = settle_seed(self.hash_seed)
         is_known = seed != "process" and hash_key(seed) == self._hash_key()
-        write_pipeline(
-            self._plan().steps,
-            path,
-            text_field=self.text_column if isinstance(self.text_column, str) else "text",
-            hash_seed=int(seed) if is_known else None,
-        )
+        steps, column = self._steps(), self.text_column
+        if isinstance(column, str):
+            steps = with_text_field(steps, column)
+        write_pipeline(steps, path, hash_seed=int(seed) if is_known else None)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        refuse_side_by_side(self)
+        return super().set_output(transform=transform)
+
+    set_output.__doc__ = SameContainerMixin.set_output.__doc__
+
+    def __sklearn_clone__(self) -> Self:
+        refuse_side_by_side(self)  # here too, as `fit` may be called in another process
+        return super().__sklearn_clone__()
 
     def _select(self, X: Any) -> tuple[NDArray[np.bool_], Any]:
         """`mask` and `transform` from one pass."""
         plan = self._plan()
         selection = plan.select(read_texts(X, self._column_in(X)))
-        if plan.modifies:
+        if plan.modified:
             X = write_texts(X, selection.texts, self._column_in(X))
         kept = selection.kept
         return kept, take_rows(X, kept)
@@ -127,9 +138,8 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
         plan = self._plan()
         texts = read_texts(X, self._column_in(X))
         present = texts.present()
-        if plan.modifies:
-            modifiers = [step for step in plan.steps if not step.is_filter]
-            texts = Plan(modifiers, threads=self.threads).select(texts).texts
+        if plan.modified:
+            texts = plan.modify(texts)
         if not present.all():
             texts = texts.replace([None if is_text else "" for is_text in present])
         return write_texts(X, texts, self._column_in(X)) if texts.changed().any() else X

@@ -54,7 +54,7 @@ class Modifier(SameContainerMixin, StepEstimator):
         plan = self._plan()
         if (changed := modify_list((step.operator for step in plan.steps), X)) is not None:
             return changed
-        texts = plan.select(read_texts(X, self._column_in(X))).texts
+        texts = plan.modify(read_texts(X, self._column_in(X)))
         return write_texts(X, texts, self._column_in(X))
 
     def _build_plan(self, steps: Sequence[Step]) -> Plan:

@@ -19,7 +19,8 @@ from nemo_sklearn.estimators.labels import two_classes, weights_of
 from nemo_sklearn.estimators.ngram_evidence import Floats, NgramEvidence
 from nemo_sklearn.estimators.saved import SavedEstimator
 from nemo_sklearn.estimators.score_transformer import ScoreTransformer
-from nemo_sklearn.estimators.specs import holds_nemo_object, steps_of
+from nemo_sklearn.estimators.specs import holds_nemo_object
+from nemo_sklearn.pipelines import steps_of
 from nemo_sklearn.text.containers import read_texts
 from nemo_sklearn.text.hash_order import HashSeed
 

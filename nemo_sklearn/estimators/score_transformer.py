@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
 from nemo_sklearn.estimators.base import FilterListEstimator
+from nemo_sklearn.plan.layout import feature_names, lay_out
 from nemo_sklearn.text.containers import read_texts
 
 
@@ -64,4 +65,4 @@ class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[m
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The filters' names. `input_features` is ignored."""
-        return np.array([step.name for step in self._steps() if step.is_filter], dtype=object)
+        return np.array(feature_names(lay_out(self._steps())), dtype=object)

@@ -1,27 +1,15 @@
-"""What an estimator's `filters` or `modifiers` may hold."""
+"""What an estimator's `filters` or `modifiers` hold, as far as saving and caching need to know."""
 
+import hashlib
 import os
-from dataclasses import replace
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from sklearn.base import BaseEstimator
-
-from nemo_sklearn.estimators.classifier_filter import ClassifierFilter
-from nemo_sklearn.plan.steps import Step, is_nemos, resolve_steps
-
-
-def steps_of(spec: Any) -> list[Step]:
-    """The named steps that `spec` stands for."""
-    if is_named(spec) and os.fspath(spec).lower().endswith((".yaml", ".yml")):
-        from nemo_sklearn.pipelines import read_steps  # loads OmegaConf
-
-        spec = read_steps(spec)
-    elif any(map(is_nemos, items := spec if isinstance(spec, list | tuple) else [spec])):
-        from nemo_sklearn.pipelines import expand_stages
-
-        # A lone pair must stay a tuple.
-        spec = (tuple if isinstance(spec, tuple) else list)(expand_stages(items))
-    return resolve_steps(_with_classifiers_as_filters(spec))
+from nemo_sklearn.pipelines.read import is_pipeline_file
+from nemo_sklearn.plan.routes import Router
+from nemo_sklearn.plan.steps import Step, is_nemos
 
 
 def is_named(spec: Any) -> bool:
@@ -29,18 +17,39 @@ def is_named(spec: Any) -> bool:
     return isinstance(spec, str | os.PathLike)
 
 
-def _with_classifiers_as_filters(spec: Any) -> Any:
-    if isinstance(spec, list | tuple):
-        items = map(_with_classifiers_as_filters, spec)
-        return list(items) if isinstance(spec, list) else tuple(items)
-    if isinstance(spec, Step):
-        return replace(spec, operator=_with_classifiers_as_filters(spec.operator))
-    is_classifier = isinstance(spec, BaseEstimator) and hasattr(spec, "predict_proba")
-    return ClassifierFilter(spec) if is_classifier and not hasattr(spec, "score_document") else spec
+def holds_file(spec: Any) -> bool:
+    """Whether a pipeline file is anywhere in `spec`."""
+    return any(map(is_pipeline_file, _items(spec)))
 
 
 def holds_nemo_object(spec: Any) -> bool:
     """NeMo's own objects hold closures, and a pickle of one would need NeMo to be opened."""
+    return any(map(is_nemos, _items(spec)))
+
+
+def file_digests(spec: Any, params: dict[str, Any]) -> list[str]:
+    """The checksums of the pipeline files in `spec`, and of the models that `params` name."""
+    is_path = ("path", "file", "classifier", "regressor").__contains__
+    paths = [value for key, value in params.items() if any(map(is_path, key.split("_")))]
+    paths += filter(is_pipeline_file, _items(spec))
+    files = [Path(path) for path in paths if is_named(path) and Path(path).is_file()]
+    return [_digest(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files]
+
+
+@lru_cache
+def _digest(path: Path, *stamp: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _items(spec: Any) -> Iterator[Any]:
+    """Everything in `spec`, on routes too."""
     if isinstance(spec, list | tuple):
-        return any(map(holds_nemo_object, spec))
-    return is_nemos(spec.operator if isinstance(spec, Step) else spec)
+        for item in spec:
+            yield from _items(item)
+    elif isinstance(spec, Step):
+        yield from _items(spec.operator)
+    elif isinstance(spec, Router) and isinstance(spec.routes, dict):
+        yield from _items(list(spec.routes.values()))
+    else:
+        yield spec

@@ -1,7 +1,7 @@
 """A cascade's thresholds over fixed scores: what moving one of them would keep."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from numbers import Integral
 from typing import Any, Literal
@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import CommonEnglishWordsFilter
 from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.plan.layout import Place, flattened, lay_out
+from nemo_sklearn.plan.parameters import with_params
 from nemo_sklearn.plan.run import Plan
-from nemo_sklearn.plan.steps import Step, with_params
+from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.hash_order import HashKey
 from nemo_sklearn.text.operators import runs_stock
 
@@ -62,20 +64,26 @@ class Cascade:
         errors: Literal["skip", "raise"],
         threads: int | None,
     ) -> None:
-        filters = [step for step in steps if step.is_filter]
-        ends = [list(_ends(step.operator)) for step in filters]
-        opened = {s.name: _opened(s, own) for s, own in zip(filters, ends, strict=True) if own}
-        plan = Plan([opened.get(step.name, step) for step in steps], hash_key, errors, threads)
-        evaluation = plan.evaluate(texts)
+        filters = [place for place in flattened(lay_out(steps)) if place.step.is_filter]
+        ends = [list(_ends(place.step)) for place in filters]
+        opened = {
+            _key(place, param): value
+            for place, own in zip(filters, ends, strict=True)
+            for param, value in _opened(place.step, own).items()
+        }
+        evaluation = Plan(with_params(steps, opened), hash_key, errors, threads).evaluate(texts)
         self._admitted = evaluation.decisions.T
         """What each filter admits whatever its thresholds."""
         self._scored = ~np.isnan(evaluation.scores.T)
+        self._elsewhere = ~evaluation.applies.T
+        """The rows that take another route than the filter's."""
         self._flipped = [
-            step.name in opened and step.invert != step.operator.rule().outside for step in filters
+            bool(own) and place.step.invert != place.step.operator.rule().outside
+            for place, own in zip(filters, ends, strict=True)
         ]
         self.thresholds = [
-            _threshold(step, column, param, sign, evaluation.scores[:, column])
-            for column, step in enumerate(filters)
+            _threshold(place, column, param, sign, evaluation.scores[:, column])
+            for column, place in enumerate(filters)
             for param, sign in ends[column]
         ]
         self._rejections = sum(
@@ -133,31 +141,39 @@ class Cascade:
 
     def _keeps(self, column: int) -> Mask:
         inside = self._inside(column)
-        return ~inside & self._scored[column] if self._flipped[column] else inside
+        keeps: Mask = ~inside & self._scored[column] if self._flipped[column] else inside
+        return keeps | self._elsewhere[column]
 
 
-def _ends(operator: Any) -> Iterator[tuple[str, int]]:
+def _ends(step: Step) -> Iterator[tuple[str, int]]:
     """The parameters that are ends of the filter's rule, with -1 for the lower and 1 the upper."""
+    operator = step.operator
     # A subclass with a decision of its own does not go by the rule.
     if not (isinstance(operator, BatchFilter) and runs_stock(operator, "keep_document")):
         return
-    ends = zip(operator.thresholds, (-1, 1), strict=True)
-    yield from ((name, sign) for name, sign in ends if name)
+    if step.rejects and (step.reads_text or operator.score_type is not str):
+        ends = zip(operator.thresholds, (-1, 1), strict=True)
+        yield from ((name, sign) for name, sign in ends if name)
 
 
-def _opened(step: Step, ends: list[tuple[str, int]]) -> Step:
-    """`step` with thresholds that every score passes."""
+def _opened(step: Step, ends: list[tuple[str, int]]) -> dict[str, Any]:
+    """The parameters under which every score passes the step's thresholds."""
+    if not ends:
+        return {}
     params: dict[str, Any] = {param: sign * inf for param, sign in ends}
     if isinstance(step.operator, CommonEnglishWordsFilter):
         params["stop_at_false"] = False  # or it would count only as far as the old threshold
-    [step] = with_params([step], {f"{step.name}__{key}": value for key, value in params.items()})
-    return replace(step, invert=step.operator.rule().outside)
+    return params | {"invert": step.operator.rule().outside}
 
 
-def _threshold(step: Step, column: int, param: str, sign: int, scores: Floats) -> Threshold:
-    setting = getattr(step.operator, param)
+def _key(place: Place, param: str) -> str:
+    return "__".join([*place.path, param])
+
+
+def _threshold(place: Place, column: int, param: str, sign: int, scores: Floats) -> Threshold:
+    setting = getattr(place.step.operator, param)
     values = sign * scores
     finite = np.flatnonzero(np.isfinite(values))
     whole = isinstance(setting, Integral) and not (values[finite] % 1).any()
     order = finite[np.argsort(values[finite], kind="stable")]
-    return Threshold(f"{step.name}__{param}", column, sign, sign * setting, whole, values, order)
+    return Threshold(_key(place, param), column, sign, sign * setting, whole, values, order)

@@ -82,7 +82,7 @@ def tune_thresholds(
     if not callable(metric) and metric not in _METRICS:
         raise ValueError(f"metric must be a function or one of {list(_METRICS)}, not {metric!r}")
     tuned = fitted_clone(selector, X)
-    texts = read_texts(X, tuned.text_column)
+    texts = read_texts(X, tuned._column_in(X))
     require_documents(len(texts))
     weights = weights_of(sample_weight, len(texts))[:, None]
     if y is not None:

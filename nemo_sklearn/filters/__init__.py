@@ -32,6 +32,7 @@ from nemo_sklearn.filters.repetition import (
 )
 from nemo_sklearn.filters.tokens import TokenCountFilter, TokenizerFertilityFilter
 from nemo_sklearn.filters.urls import PornographicUrlsFilter, UrlsFilter
+from nemo_sklearn.filters.values import RangeFilter
 from nemo_sklearn.filters.words import (
     CommonEnglishWordsFilter,
     LongWordFilter,
@@ -63,6 +64,7 @@ __all__ = [
     "PornographicUrlsFilter",
     "PunctuationFilter",
     "PythonCommentToCodeFilter",
+    "RangeFilter",
     "RepeatedLinesByCharFilter",
     "RepeatedLinesFilter",
     "RepeatedParagraphsByCharFilter",

@@ -1,10 +1,10 @@
 """The kinds of filter: a user's own, one that scores whole batches, and a native one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import inf, isnan
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,19 @@ from nemo_sklearn.filters.rules import Between, Thresholds
 from nemo_sklearn.text.hash_order import process_key, set_order
 from nemo_sklearn.text.operators import Operator, Settings, derived, runs_stock
 from nemo_sklearn.text.splitters import check_lang, splitter
+
+Columns: TypeAlias = Mapping[str, NDArray[Any]]
+"""Arrays of numbers, or of strings as objects, by the suffix of their name."""
+
+
+class Judgement(NamedTuple):
+    """What a filter makes of a batch. Every array has one item per row."""
+
+    scores: NDArray[np.float64]
+    """The number that the thresholds apply to. A row with NaN has no score, and is rejected."""
+    keeps: NDArray[np.bool_]
+    columns: Callable[[], Columns] = dict
+    """Computes `BatchFilter.columns`, and under ``""`` the score to store if it is no number."""
 
 
 class DocumentFilter(Operator, ABC):
@@ -32,6 +45,7 @@ class DocumentFilter(Operator, ABC):
     'question'
     """
 
+    _nemo_base = ("nemo_curator.stages.text.filters.doc_filter", "DocumentFilter")
     # NeMo's base has these, always empty, and filters modelled on NeMo's own look at them.
     sentences = paragraphs = ngrams = _sentences = _paragraphs = _ngrams = None
 
@@ -47,6 +61,10 @@ class DocumentFilter(Operator, ABC):
 class BatchFilter(DocumentFilter):
     """A filter that scores a batch at once, and keeps by a rule."""
 
+    reads_text: ClassVar[bool] = True
+    """If false, the value of the field is the score."""
+    decides_by_score: ClassVar[bool] = True
+    """Whether a stored score is enough for the decision, as NeMo's ``Filter`` stage needs."""
     thresholds: ClassVar[Thresholds] = Thresholds()
     """The parameters that `rule` reads, and that `tune_thresholds` may move."""
 
@@ -54,6 +72,14 @@ class BatchFilter(DocumentFilter):
     def score_type(self) -> type:
         """The type of what `score_document` gives."""
         return float
+
+    @property
+    def columns(self) -> Mapping[str, type]:
+        """The type of each column that the filter gives beside its score, by a suffix.
+
+        The column ``"code"`` of a step named ``language`` becomes the field ``language_code``.
+        """
+        return {}
 
     def rule(self) -> Between:
         """The scores to keep."""
@@ -64,12 +90,10 @@ class BatchFilter(DocumentFilter):
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         """A score a row: NaN for a null and, unless strict, for a blank where NeMo raises."""
 
-    def judge_batch(
-        self, texts: Texts, settings: Settings
-    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-        """The scores and the decisions. A plan rejects a NaN score whatever the decision."""
+    def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
+        """The scores, the decisions and any further columns."""
         scores = self.score_batch(texts, settings)
-        return scores, self._rule.keeps(scores)
+        return Judgement(scores, self._rule.keeps(scores))
 
     def keep_document(self, score: Any) -> bool:
         return bool(self._rule.keeps(score))

@@ -16,16 +16,14 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.fasttext import uniform_draws
 from nemo_sklearn.fasttext import Model
-from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.filters.base import BatchFilter, Judgement
 from nemo_sklearn.filters.rules import Between, Thresholds
 from nemo_sklearn.text.containers import read_texts
-from nemo_sklearn.text.operators import Settings, copy_whole, derived
-
-_Judged = tuple[NDArray[np.float64], NDArray[np.bool_]]
+from nemo_sklearn.text.operators import Operator, Settings, copy_whole, derived
 
 
-class ModelFilter(BatchFilter):
-    """A filter that loads a fastText model when it first needs it.
+class WithModel(Operator):
+    """A step that loads a fastText model when it first needs it.
 
     Pickled after that, it records the model's checksum, and then accepts no other at that path.
     """
@@ -73,8 +71,8 @@ class ModelFilter(BatchFilter):
         super().check()
         self.load_model()
 
-    def _unknown(self, parameter: str, known: Sequence[str]) -> ValueError:
-        value = getattr(self, parameter)
+    def _unknown(self, parameter: str, known: Sequence[str], value: Any = None) -> ValueError:
+        value = getattr(self, parameter) if value is None else value
         if value is False:
             return ValueError(f'{parameter} is False. In YAML, Norwegian is "no", with quotes.')
         close = get_close_matches(str(value).lower(), known, n=1)
@@ -91,6 +89,10 @@ class ModelFilter(BatchFilter):
         return state
 
     __deepcopy__ = copy_whole  # a clone is free to use a model that was trained again
+
+
+class ModelFilter(WithModel, BatchFilter):
+    """A filter that asks a fastText model."""
 
 
 @dataclass
@@ -148,20 +150,14 @@ class FastTextLangId(ModelFilter, nemo="filters.fasttext"):
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         return self.model.language_batch(texts, settings)[0]
 
-    def judge_batch(self, texts: Texts, settings: Settings) -> _Judged:
+    def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
         scores, languages = self.model.language_batch(texts, settings)
         keeps = self._rule.keeps(scores)
         if self.lang:
             keeps &= np.fromiter(map(self._wanted().__contains__, languages), bool, len(texts))
-        return scores, keeps
-
-    def score_strings(self, texts: Texts, settings: Settings) -> list[str | None]:
-        """What `score_document` gives for each row; `None` where the score is NaN."""
-        scores, languages = self.model.language_batch(texts, settings)
-        return [
-            None if language is None else string
-            for language, string in zip(languages, as_nemo_strings(scores, languages), strict=True)
-        ]
+        return Judgement(
+            scores, keeps, lambda: {"": np.array(as_nemo_strings(scores, languages), dtype=object)}
+        )
 
     def _matches(self, language: str) -> bool:
         if not self.lang:
@@ -195,6 +191,7 @@ class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
     seed: int = 42
 
     name = "fasttext_quality"
+    decides_by_score = False  # the draw comes from the text
 
     def __post_init__(self) -> None:
         self.model_file()  # NeMo refuses a missing path at once
@@ -225,11 +222,11 @@ class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         return self.model.quality_batch(texts, self.label, settings)
 
-    def judge_batch(self, texts: Texts, settings: Settings) -> _Judged:
+    def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
         scores = self.score_batch(texts, settings)
         # The chance that a Pareto draw exceeds x is (1 + x) ** -alpha.
         chances = np.maximum(2 - scores, 1) ** -float(self.alpha)
-        return scores, uniform_draws(texts, self.seed, settings.threads) < chances
+        return Judgement(scores, uniform_draws(texts, self.seed, settings.threads) < chances)
 
     @derived
     def _generator(self) -> "np.random.RandomState":

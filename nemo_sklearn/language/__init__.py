@@ -16,8 +16,10 @@ from nemo_sklearn.language.frames import (
     filter_by_language,
     predict_language_fasttext,
 )
+from nemo_sklearn.language.routing import ByLanguage
 
 __all__ = [
+    "ByLanguage",
     "LanguageFilter",
     "LanguageFilterConfig",
     "download_fasttext_lid_model",

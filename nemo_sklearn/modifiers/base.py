@@ -20,6 +20,8 @@ class DocumentModifier(Operator, ABC):
     'shouter'
     """
 
+    _nemo_base = ("nemo_curator.stages.text.modifiers.doc_modifier", "DocumentModifier")
+
     @abstractmethod
     def modify_document(self, text: str) -> str:
         """The document, changed."""

@@ -1,4 +1,4 @@
-"""A pipeline file as Hydra reads it: YAML, overrides and interpolation. Nothing is imported."""
+"""A pipeline file as Hydra reads it: YAML, overrides and interpolation."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any, Final
+
+from nemo_sklearn.pipelines.overrides import apply_override
 
 LITERAL: Final = "urllib.parse.unquote"
 """The ``_target_`` that gives a string which OmegaConf would not take as it stands."""
@@ -21,7 +23,7 @@ class PipelineError(ValueError):
 
 
 @contextmanager
-def at(place: str) -> Iterator[None]:
+def at(place: str, *also: type[Exception]) -> Iterator[None]:
     """Raise what goes wrong inside as a `PipelineError` that begins with `place`."""
     from omegaconf.errors import OmegaConfBaseException
     from yaml import YAMLError
@@ -29,59 +31,122 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except OmegaConfBaseException as error:
-        problem = str(error).splitlines()[0]
-        if missing := re.search(r"Missing mandatory value: (\S+)", problem):
-            key = missing[1]
-            problem = f"{key} has no value. Set it in the file, or run it with {key}=VALUE."
-        raise PipelineError(f"{place}: {problem}") from error
+        raise PipelineError(f"{place}: {str(error).splitlines()[0]}") from error
     except UnicodeDecodeError as error:
         raise PipelineError(f"{place}: is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, RecursionError, TypeError, ValueError, YAMLError, re.error) as error:
         raise PipelineError(f"{place}: {error}") from error
+    except also as error:
+        raise PipelineError(f"{place}: {type(error).__name__}: {error}") from error
 
 
 class Config:
-    """The stages of a file. Each is resolved only when it is asked for."""
+    """The stages of a file. Each is resolved only when it is asked for.
 
-    def __init__(self, path: str | os.PathLike[str], overrides: Iterable[str]) -> None:
+    `how_to_set` tells the user how to fill a ``???`` value, with ``{}`` for its key.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        overrides: Iterable[str] = (),
+        how_to_set: str | None = None,
+    ) -> None:
         from omegaconf import DictConfig, ListConfig, OmegaConf
 
-        root = OmegaConf.load(StringIO(_read(Path(path))))
+        self.folder = Path(path).absolute().parent
+        self._how_to_set = how_to_set
+        self._root = root = OmegaConf.load(StringIO(_with_hydras_resolvers(_read(Path(path)))))
         if isinstance(root, DictConfig) and "workflow" in root:
             raise ValueError("a workflow, such as deduplication, needs NeMo itself")
         if not isinstance(root, DictConfig) or not isinstance(root.get("stages"), ListConfig):
             raise ValueError("expected a list under `stages`, as in NeMo 1.x's pipeline files")
-        for override in overrides:
-            with at(f"the override {override.partition('=')[0]}"):
-                _apply(root, override)
         for default in root.get("defaults") or ():
             if default != "_self_" and "hydra/" not in str(default):
                 raise ValueError(
                     f"`defaults` brings in {default}, but only one file is read. Join them with "
                     "Hydra's `--cfg job`."
                 )
-        self._stages = root.stages
+        root.hydra = OmegaConf.merge(_hydra_settings(Path(path)), root.get("hydra") or {})
+        for override in overrides:
+            self.override(override)
 
     def __len__(self) -> int:
-        return len(self._stages)
+        return len(self._root.stages)
+
+    def takes(self, key: str) -> bool:
+        """Whether the `key` of a ``--set`` is one of the file's own, rather than a step's."""
+        from omegaconf import OmegaConf
+
+        top, _, rest = key.lstrip("+").partition(".")
+        if top not in list(self._root):
+            return False
+        # `lang` alone also reaches the filters that the file does not pass it to.
+        if key == "lang" or rest:
+            return OmegaConf.is_missing(self._root, top) or OmegaConf.is_config(self._root[top])
+        return True
+
+    def override(self, override: str) -> None:
+        """Apply one of Hydra's overrides, such as ``stages.1.invert=true``."""
+        with at(f"the override {override.partition('=')[0]}"):
+            apply_override(self._root, _with_hydras_resolvers(override))
 
     def target(self, position: int) -> str:
         """The ``_target_`` of a stage."""
-        stage = self._stages[position]
-        if not hasattr(stage, "_target_"):
-            raise ValueError("expected a mapping with a `_target_`")
-        return str(stage._target_)
+        with self._naming_missing_values():
+            stage = self._root.stages[position]
+            if not hasattr(stage, "_target_"):
+                raise ValueError("expected a mapping with a `_target_`")
+            return str(stage._target_)
 
     def stage(self, position: int) -> Any:
         """A stage as plain data."""
         from omegaconf import OmegaConf
 
         resolved = partial(OmegaConf.to_container, resolve=True, throw_on_missing=True)
-        stage: Any = resolved(self._stages[position])
+        with self._naming_missing_values():
+            stage: Any = resolved(self._root.stages[position])
         # NeMo resolves a stage once and Hydra twice more, each time undoing an escape.
         for _ in range(2 if "${" in str(stage) else 0):
             stage = resolved(OmegaConf.create(stage))
         return stage
+
+    @contextmanager
+    def _naming_missing_values(self) -> Iterator[None]:
+        from omegaconf.errors import OmegaConfBaseException
+
+        try:
+            yield
+        except OmegaConfBaseException as error:
+            if not (missing := re.search(r"Missing mandatory value: (\S+)", str(error))):
+                raise
+            key = re.sub(r"\[(\d+)]", r".\1", missing[1])
+            otherwise = f", or {self._how_to_set.format(key)}" if self._how_to_set else ""
+            raise ValueError(f"{key} has no value. Set it in the file{otherwise}.") from error
+
+
+def _hydra_settings(path: Path) -> dict[str, Any]:
+    """What ``${hydra:...}`` finds when NeMo runs the file from the working folder."""
+    return {
+        "job": {"name": "run", "config_name": path.stem},
+        "run": {"dir": "outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}"},
+        "runtime": {
+            "cwd": str(Path.cwd()),
+            "output_dir": "${nemo_sklearn.absolute:${hydra.run.dir}}",
+        },
+    }
+
+
+def _with_hydras_resolvers(text: str) -> str:
+    """`text`, with Hydra's resolvers ready for it."""
+    if re.search(r"\$\{\s*(now|hydra|python_version)\s*:", text):
+        from hydra.core.utils import setup_globals
+        from omegaconf import OmegaConf
+
+        setup_globals()
+        OmegaConf.register_new_resolver("nemo_sklearn.absolute", os.path.abspath, replace=True)
+    # Hydra's own resolver needs a running application, so the settings are read as plain keys.
+    return re.sub(r"\$\{\s*hydra\s*:\s*", "${hydra.", text)
 
 
 def _read(path: Path) -> str:
@@ -99,43 +164,3 @@ def _read(path: Path) -> str:
         if len(nodes) > MAX_VALUES:
             raise ValueError(f"has over {MAX_VALUES:,} values once its aliases are written out")
     return text
-
-
-def _apply(root: Any, override: str) -> None:
-    from omegaconf import OmegaConf
-
-    match = re.fullmatch(r"(\+{0,2}|~)([^=+~][^=]*)(?:=(.*))?", override, re.DOTALL)
-    if not match or (match[3] is None and match[1] != "~"):
-        raise ValueError("expected KEY=VALUE")
-    sign, key, text = match.groups()
-    parent_key, _, leaf = key.rpartition(".")
-    parent = OmegaConf.select(root, parent_key)
-    children = range(len(parent)) if OmegaConf.is_list(parent) else ()
-    children = parent.keys() if OmegaConf.is_dict(parent) else children
-    child = next((child for child in children if str(child) == leaf), None)
-    # A stage's parameters are checked by name later, so there a new key cannot be a silent typo.
-    may_add = "+" in sign or (not sign and key.startswith("stages.") and OmegaConf.is_dict(parent))
-    if key.startswith(("hydra.", "hydra/")):
-        return
-    if child is None and not may_add:
-        known = f"; it has {', '.join(map(str, children))}" if children else ""
-        raise ValueError(f"{parent_key or 'the file'} has no key {leaf!r}{known}")
-    if sign == "~":
-        del parent[child]
-    else:
-        value = _value(text)
-        is_numbered_path = "path" in leaf and type(value) in (int, float)  # such as 2024_01
-        OmegaConf.update(root, key, text if is_numbered_path else value)
-
-
-def _value(text: str) -> Any:
-    """An override's value by Hydra's rules, not YAML's, under which ``lang=no`` would be false."""
-    from omegaconf import OmegaConf
-    from omegaconf.errors import OmegaConfBaseException
-
-    if "${" in text:  # to be resolved in the file, where YAML's quotes and lists do as well
-        return OmegaConf.to_container(OmegaConf.from_dotlist([f"value={text}"]))["value"]  # type: ignore[call-overload,index]
-    try:
-        return OmegaConf.create({"text": text, "value": "${oc.decode:${text}}"}).value
-    except OmegaConfBaseException:  # such as a path with brackets, which Hydra wants quoted
-        return text

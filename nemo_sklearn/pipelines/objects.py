@@ -1,9 +1,9 @@
-"""NeMo's stage objects, as actions and steps. Whoever passes one has imported NeMo."""
+"""NeMo's stage objects, as steps. Whoever passes one has imported NeMo."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from nemo_sklearn.pipelines.actions import STAGES, Action, column_steps
+from nemo_sklearn.pipelines.stages import STAGES
+from nemo_sklearn.plan.steps import Step
 
 
 def stage_kind(item: object) -> str | None:
@@ -28,16 +28,7 @@ def stage_arguments(stage: Any) -> list[tuple[Any, ...]]:
     return list(zip(*lists, strict=True))
 
 
-def expand_stages(items: Iterable[Any]) -> list[Any]:
-    """`items`, with its steps in place of each of NeMo's stages. They must all read one field."""
-    expanded: list[Any] = []
-    actions: list[Action] = []
-    for item in items:
-        if kind := stage_kind(item):
-            own = [action for each in stage_arguments(item) for action in STAGES[kind](*each)]
-            actions += own
-            expanded += (action.step for action in own)
-        else:
-            expanded.append(item)
-    column_steps(actions)
-    return expanded
+def stage_steps(stage: Any) -> list[Step]:
+    """The steps of one of NeMo's stages."""
+    make = STAGES[type(stage).__name__]
+    return [step for arguments in stage_arguments(stage) for step in make(*arguments)]

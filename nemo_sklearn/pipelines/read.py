@@ -1,27 +1,25 @@
-"""NeMo's pipeline files, read unchanged. A ``_target_`` is looked up by name, never imported."""
+"""NeMo's pipeline files, read unchanged."""
 
 import inspect
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, Final
 from urllib.parse import unquote
 
-from nemo_sklearn.pipelines.actions import STAGES, Action, column_steps, named
 from nemo_sklearn.pipelines.config import LITERAL, Config, at
 from nemo_sklearn.pipelines.endpoints import READERS, WRITERS, Reader, Writer
-from nemo_sklearn.pipelines.program import Program
-from nemo_sklearn.plan.steps import CLASSES, Step
+from nemo_sklearn.pipelines.stages import STAGES
+from nemo_sklearn.pipelines.targets import operator_class, stage_named
+from nemo_sklearn.plan.layout import flattened, lay_out
+from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import MISSING_TEXT, Step, resolve_steps
 
-# Classes have moved between modules from release to release, but have kept their names.
-_PACKAGES: Final = (
-    "nemo_curator.stages.text.",
-    "nemo_curator.filters.",
-    "nemo_curator.modifiers.",
-    "nemo_sklearn.",
-)
 _KINDS: Final[Mapping[str, Callable[..., Any]]] = {**READERS, **STAGES, **WRITERS}
+# The parameters that take the path of a model which `to_yaml` saves beside the file.
+_MODELS: Final = ("classifier", "regressor")
 
 
 @dataclass(frozen=True)
@@ -29,10 +27,17 @@ class PipelineFile:
     """A whole pipeline: where it reads, what it does, and where it writes."""
 
     reader: Reader
-    actions: list[Action]
+    steps: list[Step]
     writer: Writer
     fields: list[str] | None
     """The fields to write, in order; `None` for all."""
+
+
+def is_pipeline_file(item: object) -> bool:
+    """Whether `item` is the path of a YAML file."""
+    return isinstance(item, str | os.PathLike) and os.fspath(item).lower().endswith(
+        (".yaml", ".yml")
+    )
 
 
 def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> PipelineFile:
@@ -50,7 +55,7 @@ def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
         If anything in it cannot be honoured. The message names the stage.
     """
     with at(os.fspath(path)):
-        config = Config(path, overrides)
+        config = Config(path, overrides, how_to_set="add {}=VALUE to the command")
         kinds = _kinds(config)
         if not kinds or kinds[0] not in READERS or kinds[-1] not in WRITERS:
             raise ValueError(
@@ -61,31 +66,41 @@ def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
         for position, stage in enumerate(stages, start=1):
             with at(f"stages.{position}"):
                 # Finds a bad value or a missing model while its place is known.
-                Program(named(stage))
-        actions = named([action for stage in stages for action in stage])
-        return PipelineFile(reader, actions, writer, _written_fields(reader, actions, writer))
-
-
-def read_actions(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> list[Action]:
-    """What a pipeline file does to records. Its reader and writer need be neither set nor there."""
-    with at(os.fspath(path)):
-        config = Config(path, overrides)
-        positions = [position for position, kind in enumerate(_kinds(config)) if kind in STAGES]
-        return named([action for position in positions for action in _stage(config, position)])
+                Plan(_resolved(stage))
+        steps = _resolved(_with_usable_names([step for stage in stages for step in stage]))
+        return PipelineFile(reader, steps, writer, _written_fields(reader, steps, writer))
 
 
 def read_steps(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> list[Step]:
-    """The filters and modifiers of a pipeline file that works on one field of text."""
-    actions = read_actions(path, overrides)
+    """The steps of a pipeline file. Its reader and writer need be neither set nor there.
+
+    A step has a name only if its stage has one. `resolve_steps` names the others.
+    """
     with at(os.fspath(path)):
-        return column_steps(actions)
+        return file_steps(Config(path, overrides))
+
+
+def file_steps(config: Config) -> list[Step]:
+    """`read_steps` for a file that is loaded."""
+    positions = [position for position, kind in enumerate(_kinds(config)) if kind in STAGES]
+    return _with_usable_names([step for each in positions for step in _stage(config, each)])
+
+
+def _resolved(steps: list[Step]) -> list[Step]:
+    return resolve_steps(steps, lambda item: read_steps(item) if is_pipeline_file(item) else [item])
+
+
+def _with_usable_names(steps: list[Step]) -> list[Step]:
+    """NeMo allows any name for a stage. One that is no name for a step is not used."""
+    uses = Counter([MISSING_TEXT, *(step.name for step in steps)])
+    return [s if uses[s.name] == 1 and "__" not in s.name else replace(s, name="") for s in steps]
 
 
 def _kinds(config: Config) -> list[str]:
     kinds = []
     for position in range(len(config)):
         with at(f"stages.{position}"):
-            kinds.append(kind := _look_up(config.target(position), _KINDS))
+            kinds.append(kind := stage_named(config.target(position), _KINDS))
             if (kind in READERS and position > 0) or (
                 kind in WRITERS and position < len(config) - 1
             ):
@@ -95,68 +110,72 @@ def _kinds(config: Config) -> list[str]:
 
 def _stage(config: Config, position: int) -> Any:
     with at(f"stages.{position}"):
-        node = config.stage(position)
-        name = node.pop("name", None)
-        for option in ("resources", "verbose"):  # where Ray runs the stage, and what NeMo logs
-            node.pop(option, None)
-        stage = _instantiate(node, _KINDS)
-        if name and isinstance(stage, list) and len(stage) == 1:
-            return [replace(stage[0], step=replace(stage[0].step, name=str(name)))]
+        return _instantiate_stage(config.stage(position), config.folder)
+
+
+def _instantiate_stage(node: dict[str, Any], folder: Path) -> Any:
+    name = node.pop("name", None)
+    for option in ("resources", "verbose"):  # where Ray runs the stage, and what NeMo logs
+        node.pop(option, None)
+    stage = _instantiate(node, _KINDS[stage_named(str(node["_target_"]), _KINDS)], folder)
+    if not isinstance(stage, list):
         return stage
+    _resolved(stage)  # finds a bad step while its place is known
+    return [replace(stage[0], name=str(name))] if name and len(stage) == 1 else stage
 
 
-def _instantiate(node: dict[str, Any], known: Mapping[str, Callable[..., Any]]) -> Any:
-    name = _look_up(str(node.pop("_target_")), known)
+def _instantiate(node: dict[str, Any], make: Callable[..., Any], folder: Path) -> Any:
+    name = str(node.pop("_target_")).rpartition(".")[2]
     node.pop("_convert_", None)  # lists arrive as lists in any case
-    args = [_argument(value) for value in node.pop("_args_", ())]
-    signature = inspect.signature(known[name])
+    if node.pop("_partial_", False):
+        raise ValueError(
+            f"_partial_ makes {name} a function, where an object is needed. Remove it."
+        )
+    values = {"_args_": node.pop("_args_", [])} | node
+    if values.pop("_recursive_", True):
+        values = {parameter: _argument(value, folder) for parameter, value in values.items()}
+    args = values.pop("_args_")
+    signature = inspect.signature(make)
     takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())
-    for parameter in node:
+    for parameter, value in values.items():
         if parameter not in signature.parameters and not takes_any:
             raise TypeError(
                 f"{name} has no parameter {parameter!r}; "
                 f"it has {', '.join(signature.parameters) or 'none'}."
             )
-    kwargs = {parameter: _argument(value) for parameter, value in node.items()}
-    with at(name):
-        signature.bind(*args, **kwargs)  # its message, unlike the call's, names no function of ours
-        return known[name](*args, **kwargs)
+        if parameter in _MODELS and isinstance(value, str) and not Path(value).exists():
+            beside = folder / Path(value).name  # the two were moved together
+            values[parameter] = str(beside) if beside.exists() else value
+    with at(name, Exception):  # a user's constructor may raise anything
+        signature.bind(*args, **values)  # its message, unlike the call's, names no function of ours
+        return make(*args, **values)
 
 
-def _argument(value: Any) -> Any:
+def _argument(value: Any, folder: Path) -> Any:
     if isinstance(value, list):
-        return [_argument(item) for item in value]
-    if isinstance(value, dict) and "_target_" in value:
-        is_literal = value["_target_"] == LITERAL and value.keys() == {"_target_", "string"}
-        return unquote(str(value["string"])) if is_literal else _operator(value)
-    if isinstance(value, dict):
-        return {key: _argument(item) for key, item in value.items()}
-    return value
+        # A stage on a route stands for its steps.
+        items = [(_is_stage(item), _argument(item, folder)) for item in value]
+        return [each for is_stage, item in items for each in (item if is_stage else [item])]
+    if not isinstance(value, dict):
+        return value
+    if "_target_" not in value:
+        return {key: _argument(item, folder) for key, item in value.items()}
+    if value["_target_"] == LITERAL and value.keys() == {"_target_", "string"}:
+        return unquote(str(value["string"]))
+    if _is_stage(value):
+        return _instantiate_stage(dict(value), folder)
+    return _instantiate(dict(value), operator_class(str(value["_target_"])), folder)
 
 
-def _operator(node: dict[str, Any]) -> Any:
-    if node["_target_"] == "nemo_sklearn.language.LanguageFilter":  # NeMo has no such class
-        from nemo_sklearn.language import LanguageFilter
-
-        return _instantiate(node, {"LanguageFilter": LanguageFilter})
-    return _instantiate(node, CLASSES)
-
-
-def _look_up(target: str, known: Mapping[str, Any]) -> str:
-    name = target.rpartition(".")[2]
-    if target.startswith(_PACKAGES) and name in known:
-        return name
-    close = get_close_matches(name, known, n=1, cutoff=0.85) if name not in known else []
-    if close:
-        raise ValueError(f"unknown _target_ {target}. Did you mean {close[0]}?")
-    choices = "text filters and modifiers" if known is CLASSES else ", ".join(known)
-    raise ValueError(
-        f"unknown _target_ {target}. Nothing is imported, so it must be one of NeMo's {choices}. "
-        "To run other code, use nemo_sklearn.nemo.accelerate inside NeMo."
+def _is_stage(node: Any) -> bool:
+    target = str(node.get("_target_")) if isinstance(node, dict) else ""
+    return (
+        target.startswith(("nemo_curator.", "nemo_sklearn."))
+        and target.rpartition(".")[2] in STAGES
     )
 
 
-def _written_fields(reader: Reader, actions: list[Action], writer: Writer) -> list[str] | None:
+def _written_fields(reader: Reader, steps: list[Step], writer: Writer) -> list[str] | None:
     if reader.fields is None:
         return writer.fields
     present = dict.fromkeys(reader.fields)
@@ -165,9 +184,9 @@ def _written_fields(reader: Reader, actions: list[Action], writer: Writer) -> li
         if field not in present:
             raise ValueError(f"{user} needs the field {field!r}: add it to the reader's `fields`")
 
-    for action in actions:
-        require(action.source, action.step.name)
-        present[action.target or action.source] = None
+    for place in flattened(lay_out(steps)):
+        require(place.step.field, place.name)
+        present |= dict.fromkeys(place.outputs.values())
     for field in writer.fields or ():
         require(field, "the writer")
     return writer.fields or list(present)

@@ -1,4 +1,4 @@
-"""Steps, written as a pipeline file that NeMo runs."""
+"""Steps, written as a pipeline file that NeMo and the command both run."""
 
 import inspect
 import os
@@ -12,40 +12,50 @@ import numpy as np
 
 from nemo_sklearn.filters.tokens import Secret
 from nemo_sklearn.pipelines.config import LITERAL, at
-from nemo_sklearn.plan.steps import Step, resolve_steps
+from nemo_sklearn.pipelines.targets import target_of
+from nemo_sklearn.plan.layout import flattened, lay_out, record_fields
+from nemo_sklearn.plan.routes import route_name
+from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.text.operators import Operator
 
 _TEXT: Final = "nemo_curator.stages.text"
+# For each of NeMo's stages: its package, and its parameters for an operator, a field and an output.
+_STAGES: Final = {
+    "ScoreFilter": (f"{_TEXT}.filters", "filter_obj", "text_field", "score_field"),
+    "Score": (f"{_TEXT}.filters", "score_fn", "text_field", "score_field"),
+    "Filter": (f"{_TEXT}.filters", "filter_fn", "filter_field", ""),
+    "Modify": (f"{_TEXT}.modifiers", "modifier_fn", "input_fields", "output_fields"),
+    "RoutingStage": ("nemo_sklearn.nemo", "router", "text_field", "score_field"),
+}
 _INLINE_FLAGS: Final = {re.A: "a", re.I: "i", re.M: "m", re.S: "s", re.X: "x"}
 
 
 def write_pipeline(
-    steps: Iterable[Step],
-    path: str | os.PathLike[str],
-    *,
-    text_field: str = "text",
-    hash_seed: int | None = None,
+    steps: Iterable[Step], path: str | os.PathLike[str], *, hash_seed: int | None = None
 ) -> None:
     """Write a pipeline from JSONL to JSONL, with ``input_path`` and ``output_path`` left to set.
+
+    A fitted model is saved beside the file, as ``FILE.STEP.model``.
 
     Parameters
     ----------
     steps : iterable of Step
+        Named steps.
     path : path
-    text_field : str, default="text"
     hash_seed : int, optional
         A comment then says to run the file under this ``PYTHONHASHSEED``.
 
     Raises
     ------
     PipelineError
-        If NeMo could not run one of the steps. Nothing is written then.
+        If a file cannot hold one of the steps. Nothing is written then.
     """
     from omegaconf import OmegaConf
 
-    stages = []
-    for step in resolve_steps(list(steps)):
-        with at(f"cannot write the step {step.name} for NeMo"):
-            stages.append(_stage(step))
+    steps = [step for step in steps if not step.is_dropped]
+    read = record_fields(lay_out(steps))
+    writer = _Writer(Path(path), next(filter(read.get, read), "text"))
+    stages = [writer.stage(step) for step in steps]
     pipeline = {
         # As in NeMo's own files, Hydra is kept from making a folder of logs.
         "defaults": [
@@ -55,7 +65,7 @@ def write_pipeline(
         "hydra": {"run": {"dir": "."}, "output_subdir": None},
         "input_path": "???",
         "output_path": "???",
-        "text_field": _plain(text_field),
+        "text_field": _plain(writer.text_field),
         "stages": [
             {"_target_": f"{_TEXT}.io.reader.JsonlReader", "file_paths": "${input_path}"},
             *stages,
@@ -64,45 +74,91 @@ def write_pipeline(
     }
     note = f"# To break ties the same way, run this with PYTHONHASHSEED={hash_seed}.\n"
     text = ("" if hash_seed is None else note) + OmegaConf.to_yaml(pipeline)
+    for file, model in writer.models.items():
+        model.save(file)
     Path(path).write_text(text, encoding="utf-8")
 
 
-def _stage(step: Step) -> dict[str, Any]:
-    # NeMo ignores a stage's name. It is there for this package to read back.
-    if step.is_filter:
-        return {
-            "_target_": f"{_TEXT}.filters.ScoreFilter",
+class _Writer:
+    """Turns steps into the mappings of a file, and collects the models to save beside it."""
+
+    def __init__(self, path: Path, text_field: str) -> None:
+        self.text_field = text_field
+        self.models: dict[Path, Any] = {}
+        self._path = path.absolute()
+
+    def stage(self, step: Step) -> dict[str, Any]:
+        """One of NeMo's stages. NeMo ignores its name, which is there for us to read back."""
+        changes_text = any(not place.step.is_filter for place in flattened(lay_out([step])))
+        kind = "RoutingStage" if step.routes and changes_text else step.kind
+        package, operator, field, output = _STAGES[kind]
+        node = {
+            "_target_": f"{package}.{kind}",
             "name": _plain(step.name),
-            "filter_obj": _operator(step.operator),
-            "text_field": "${text_field}",
-        } | ({"invert": True} if step.invert else {})
-    return {
-        "_target_": f"{_TEXT}.modifiers.Modify",
-        "name": _plain(step.name),
-        "modifier_fn": _operator(step.operator),
-        "input_fields": "${text_field}",
-    }
+            operator: self._operator(step, (step.name,)),
+            field: "${text_field}" if step.field == self.text_field else _plain(step.field),
+        }
+        if step.output_field is not None and output:
+            node[output] = _plain(step.output_field)
+        return node | ({"invert": True} if step.invert and step.rejects else {})
+
+    def _step(self, step: Step, route: tuple[str, ...]) -> dict[str, Any]:
+        """A step on a route."""
+        plain = Step(None)
+        options = {key: getattr(step, key) for key in ("invert", "field", "output_field", "stage")}
+        return {
+            "_target_": "nemo_sklearn.Step",
+            "operator": self._operator(step, (*route, step.name)),
+            "name": _plain(step.name),
+            **{
+                key: _plain(value) for key, value in options.items() if value != getattr(plain, key)
+            },
+        }
+
+    def _operator(self, step: Step, path: tuple[str, ...]) -> dict[str, Any]:
+        operator = step.operator
+        with at(f"cannot write the step {'.'.join(path)}"):
+            # Only our executor runs what is on a route, and NeMo's objects forget some arguments.
+            node: dict[str, Any] = {"_target_": target_of(type(operator), nemos=len(path) == 1)}
+            if isinstance(operator, Operator) and step.stage != "Filter":
+                operator.check()
+            for name, value in _arguments(operator).items():
+                if name == "routes" and step.routes:
+                    continue
+                if callable(getattr(value, "save", None)) and hasattr(value, "get_params"):
+                    place = quote(".".join(path), safe="")
+                    self.models[file := self._path.with_suffix(f".{place}.model")] = value
+                    value = file
+                with at(name):
+                    node[name] = _plain(value)
+        for key, steps in operator.routes.items() if step.routes else ():
+            route = (*path, route_name(key))
+            inner = [self._step(each, route) for each in steps if not each.is_dropped]
+            node.setdefault("routes", {})[key] = inner
+        if any(isinstance(value, list | dict) for value in node.values()):
+            node["_convert_"] = "all"  # or Hydra would pass OmegaConf's containers
+        return node
 
 
-def _operator(operator: Any) -> dict[str, Any]:
-    node: dict[str, Any] = {"_target_": _target(type(operator))}
-    operator.check()
+def _arguments(operator: Any) -> dict[str, Any]:
+    """The arguments that make `operator` again."""
+    arguments = {}
+    given = operator.get_params() if hasattr(operator, "get_params") else {}
     for name, parameter in inspect.signature(type(operator)).parameters.items():
-        value = getattr(operator, name)
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        # A class in NeMo's style keeps an argument under its name with an underscore in front.
+        places = [place for place in (name, f"_{name}") if hasattr(operator, place)]
+        if not places:
+            raise ValueError(
+                f"{type(operator).__name__} does not show what its parameter {name} was. "
+                f"Have its constructor store it as self.{name}."
+            )
+        value = given.get(name, getattr(operator, places[0]))
         # Left out, a parameter that is not in use cannot trouble a release that lacks it.
         if value is not None or parameter.default is not None:
-            with at(name):
-                node[name] = _plain(value)
-    if any(isinstance(value, list | dict) for value in node.values()):
-        node["_convert_"] = "all"  # or Hydra would pass OmegaConf's containers
-    return node
-
-
-def _target(kind: type) -> str:
-    if path := getattr(kind, "nemo_path", None):
-        return str(path)
-    name = kind.__name__
-    raise ValueError(f"NeMo has no class {kind.__module__}.{name}. Leave the step out.")
+            arguments[name] = value
+    return arguments
 
 
 def _plain(value: Any) -> Any:

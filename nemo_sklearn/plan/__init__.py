@@ -1,1 +1,5 @@
-"""From what a user lists (`steps`) to what runs over a batch (`run`)."""
+"""The executor, which every estimator, the command and the stages for NeMo run on.
+
+`steps` names what a user lists, `parameters` changes it, and `layout` flattens its routes. `run`
+turns the result into `stages`, and passes a `batch` through them.
+"""

@@ -1,52 +1,76 @@
-"""A list of steps, run over a batch."""
+"""A list of steps, run over a batch of records."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any, Literal
+from numbers import Real
+from typing import Any, Final, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.plan.stages import (
-    KEPT,
-    Decisions,
-    ModifierStage,
-    Scores,
-    build_stages,
-    first_false,
-)
+from nemo_sklearn.plan.batch import KEPT, Batch, Column, Fields, Mask, OneField, Wanted
+from nemo_sklearn.plan.layout import Place, feature_names, flattened, lay_out, record_fields
+from nemo_sklearn.plan.stages import Scores, build_stages
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step
 from nemo_sklearn.text.hash_order import HashKey
-from nemo_sklearn.text.operators import Operator, Settings
+from nemo_sklearn.text.operators import Operator, Settings, check_threads
+
+_MODIFYING: Final = Wanted(decisions=False)
+_DTYPES: Final = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Which rows a plan keeps."""
+    """Which records a plan keeps. Every array has one item per record, rejected or not."""
 
     rejected_by: NDArray[np.int32]
-    """For each row, an index into `Plan.reasons`, or `KEPT`."""
+    """An index into `Plan.reasons`, or `KEPT`."""
     texts: Texts
-    """A row a document. The kept ones have been through the plan's modifiers."""
+    """The plan's text field. The kept rows have been through the modifiers."""
 
     @property
-    def kept(self) -> NDArray[np.bool_]:
-        kept: NDArray[np.bool_] = self.rejected_by == KEPT
+    def kept(self) -> Mask:
+        kept: Mask = self.rejected_by == KEPT
         return kept
 
 
 @dataclass(frozen=True)
+class Outcome(Selection):
+    """All that is needed to write the records of a batch, and to count them."""
+
+    added: dict[str, Column]
+    """The new fields, masked where they are null."""
+    modified: dict[str, Texts]
+    """The records' own fields that went through modifiers. Only the kept rows are complete."""
+    changed: dict[str, int]
+    """For each modifier, how many of the documents that reached it it changed."""
+    routed: dict[str, Mask]
+    """For each route, the records that took it."""
+
+
+@dataclass(frozen=True)
 class Evaluation(Selection):
-    """What every filter makes of every row, as if none had been rejected before it."""
+    """What each of `Plan.filters` makes of each record, as if none had been rejected before it."""
 
     scores: Scores
-    decisions: Decisions
+    decisions: Mask
+    """True also where the filter does not apply."""
+    applies: Mask
+    """Whether the record is on the filter's route."""
+    fields: dict[str, Texts]
+    """The fields of text that were read or written, after the modifiers."""
+    routed: dict[str, Mask]
 
 
 class Plan:
-    """Named steps, checked and ready to run. Threads may share one."""
+    """Named steps, checked and ready to run. It is picklable, and threads may share one.
+
+    `run` takes records with any fields. `select` and `scores` are the estimators' case of one
+    field. A filter rejects a null text, while a modifier passes it on and a score of it is null.
+    With `score_rejected`, `run` still adds the scores of the filters after the one that rejects.
+    """
 
     def __init__(
         self,
@@ -54,22 +78,45 @@ class Plan:
         hash_key: HashKey = (0, 0),
         errors: Literal["skip", "raise"] = "skip",
         threads: int | None = None,
+        score_rejected: bool = False,
     ) -> None:
         if errors not in ("skip", "raise"):
             raise ValueError(f'errors must be "skip" or "raise", not {errors!r}')
-        if threads is not None and (not isinstance(threads, Integral) or threads < 1):
-            raise ValueError(f"threads must be at least 1, or None, not {threads!r}")
-        for step in steps:
-            _prepare(step.operator)
-        self.steps = tuple(steps)
-        self.names = [step.name for step in steps if step.is_filter]
-        """The filters' names: the columns of the scores."""
-        self.reasons = [*self.names, MISSING_TEXT]
-        self.modifies = len(self.names) < len(steps)
-        self.threads = threads
-        self._options = (hash_key, errors, threads)
+        self.threads = check_threads(threads)
+        self._options = (hash_key, errors, threads, score_rejected)
         self._strict = errors == "raise"
-        self._stages = list(build_stages(steps, Settings(hash_key, self._strict, threads)))
+        top = lay_out(steps)
+        self.steps = tuple(place.step for place in top)
+        self.places = list(flattened(top))
+        """Every step, those on routes included."""
+        for place in self.places:
+            _prepare(place.step)
+        self.filters = [place for place in self.places if place.step.is_filter]
+        """The columns of an `Evaluation`."""
+        self.modifiers = [place.name for place in self.places if not place.step.is_filter]
+        self.routes = [f"{place.name}.{name}" for place in self.places for name in place.routes]
+        self.reasons = [*(place.name for place in self.places if place.is_reason), MISSING_TEXT]
+        self.features = feature_names(top)
+        """The columns of `scores`."""
+        read = record_fields(top)
+        self.inputs = list(read)
+        """The fields that are read from the records."""
+        self.text_fields = [field for field, is_text in read.items() if is_text]
+        self.added = _added_fields(self.places)
+        """The fields that are added, with their types; `object` for a user's own scores."""
+        changed = {p.step.field for p in self.places if not p.step.is_filter and not p.outputs}
+        self.modified = [field for field in read if field in changed and field not in self.added]
+        """The records' own fields that are changed."""
+
+        reads_added = any(place.step.field in self.added for place in self.places)
+        self._selecting = Wanted(fields=reads_added)
+        self._scoring = Wanted(decisions=False, fields=reads_added, scores=True)
+        self._evaluating = Wanted(fields=reads_added, scores=True, rejected_rows=True)
+        self._running = Wanted(fields=True, rejected_rows=score_rejected, changes=True)
+        numbers = {reason: number for number, reason in enumerate(self.reasons)}
+        self._stages = list(build_stages(top, Settings(hash_key, self._strict, threads), numbers))
+        self._one_feature_each = all(place.features.keys() == {""} for place in self.filters)
+        self._text_field = self.text_fields[0] if self.text_fields else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, (self.steps, *self._options)
@@ -78,62 +125,130 @@ class Plan:
         """A plan that runs other steps in the same way."""
         return Plan(steps, *self._options)
 
-    def scores(self, texts: Texts) -> Scores:
-        """A row a document, a column a filter."""
-        self._admit(texts)
-        blocks = []
-        for stage in self._stages:
-            if isinstance(stage, ModifierStage):
-                texts = stage.modify(texts)
-            else:
-                blocks.append(stage.scores(texts))
-        return blocks[0] if len(blocks) == 1 else np.hstack([np.empty((len(texts), 0)), *blocks])
+    def run(self, fields: Fields) -> Outcome:
+        """Apply every step, in order, to the records that have come through to it."""
+        batch = self._through(fields, self._running)
+        return Outcome(
+            batch.rejected_by,
+            self._texts(batch, fields),
+            {name: _typed(batch, name, kind) for name, kind in self.added.items()},
+            {name: batch.whole(name) for name in self.modified},
+            {name: batch.changed.get(name, 0) for name in self.modifiers},
+            self._routed(batch),
+        )
 
     def select(self, texts: Texts) -> Selection:
-        """Run the cascade. A step sees only the rows that have come through to it."""
-        self._admit(texts)
-        rejected_by = self._missing(texts)
-        column = 0
+        """Which documents are kept. A null never is."""
+        batch = self._through(texts, self._selecting)
+        return Selection(batch.rejected_by, self._texts(batch, texts))
+
+    def modify(self, texts: Texts) -> Texts:
+        """Every document as the modifiers leave it, as if no filter rejected any."""
+        return self._texts(self._through(texts, _MODIFYING), texts)
+
+    def scores(self, texts: Texts) -> Scores:
+        """One row per document, and one column for each of `features`."""
+        results = self._through(texts, self._scoring).results
+        if len(results) == 1 and self._one_feature_each:
+            scores: Scores = results[0].verdict.scores
+            return scores  # a copy would cost more than the lightest kernels
+        table = np.full((len(texts), len(self.features)), np.nan)
+        for places, _, verdict, _ in results:
+            columns = verdict.columns() if places[0].features.keys() - {""} else {}
+            where = ~np.isnan(verdict.scores)
+            for position, place in enumerate(places):
+                for suffix, name in place.features.items():
+                    values = columns[suffix] if suffix else verdict.scores[:, position]
+                    np.copyto(table[:, self.features.index(name)], values, where=where[:, position])
+        return table
+
+    def evaluate(self, records: Texts | Fields) -> Evaluation:
+        """Run every step on every record of its route. The same records are kept as otherwise."""
+        batch = self._through(records, self._evaluating)
+        shape = len(batch), len(self.filters)
+        scores, decisions = np.full(shape, np.nan), np.ones(shape, dtype=bool)
+        applies = np.zeros(shape, dtype=bool)
+        for places, route, verdict, passes in batch.results:
+            block = slice(first := self.filters.index(places[0]), first + len(places))
+            applies[:, block] = True if route is None else route[:, None]
+            scores[:, block] = np.nan if places[0].routes else verdict.scores
+            if passes is not None:
+                decisions[:, block] = passes | ~applies[:, block]
+        added = [name for name in batch.added if self.added[name] is str]
+        fields = {name: batch.whole(name) for name in added}
+        fields |= {name: batch.whole(name) for name in self.text_fields if name not in batch.added}
+        texts, routed = self._texts(batch, records), self._routed(batch)
+        return Evaluation(batch.rejected_by, texts, scores, decisions, applies, fields, routed)
+
+    def _through(self, records: Texts | Fields, wanted: Wanted) -> Batch:
+        """The batch after every stage."""
+        if isinstance(records, Texts):
+            batch = Batch(OneField(records), wanted, len(self.reasons) - 1)
+            if self._strict:
+                records.require_text(surrogates=True)
+            if wanted.decisions:
+                batch.require_text(self._text_field or "text")
+        else:
+            batch = Batch(records, wanted, len(self.reasons) - 1)
         for stage in self._stages:
-            if isinstance(stage, ModifierStage):
-                texts = stage.modify(texts)
-                continue
-            first = stage.first_rejecting(texts)
-            np.copyto(rejected_by, first + column, where=(rejected_by == KEPT) & (first != KEPT))
-            column += len(stage.steps)
-            if stage is not self._stages[-1]:
-                texts = texts.only(rejected_by == KEPT)
-        return Selection(rejected_by, texts)
+            stage.run(batch)
+        return batch
 
-    def evaluate(self, texts: Texts) -> Evaluation:
-        """Run every step on every row. The selection is that of `select`."""
-        self._admit(texts)
-        rejected_by = self._missing(texts)
-        scores = np.empty((len(texts), len(self.names)))
-        decisions = np.empty(scores.shape, dtype=bool)
-        column = 0
-        for stage in self._stages:
-            if isinstance(stage, ModifierStage):
-                texts = stage.modify(texts)
-                continue
-            block = slice(column, column := column + len(stage.steps))
-            scores[:, block], decisions[:, block] = stage.judge(texts)
-        if self.names:
-            np.copyto(rejected_by, first_false(decisions), where=rejected_by == KEPT)
-        return Evaluation(rejected_by, texts, scores, decisions)
+    def _texts(self, batch: Batch, records: Texts | Fields) -> Texts:
+        if self._text_field is not None and self._text_field not in self.added:
+            return batch.whole(self._text_field)
+        return records if isinstance(records, Texts) else Texts([None] * len(batch))
 
-    def _admit(self, texts: Texts) -> None:
-        if self._strict:
-            texts.require_text(surrogates=True)
-
-    def _missing(self, texts: Texts) -> NDArray[np.int32]:
-        return np.where(texts.present(), np.int32(KEPT), np.int32(len(self.names)))
+    def _routed(self, batch: Batch) -> dict[str, Mask]:
+        nowhere = np.zeros(len(batch), dtype=bool)
+        return {name: batch.routed.get(name, nowhere) for name in self.routes}
 
 
-def _prepare(operator: Any) -> None:
+def _prepare(step: Step) -> None:
+    operator = step.operator
+    if step.stage == "Filter":
+        with suppress(FileNotFoundError):  # judging a stored score takes no model
+            if isinstance(operator, Operator):
+                operator.check()
+        return
     if isinstance(operator, Operator):
         operator.check()
     # NeMo's stages call these before the first document, and a user's filter may count on it.
     for hook in ("model_check_or_download", "load_model", "load_tokenizer"):
         if hasattr(operator, hook):
             getattr(operator, hook)()
+
+
+def _added_fields(places: Sequence[Place]) -> dict[str, type]:
+    added: dict[str, type] = {}
+    for place in places:
+        step = place.step
+        if step.reads_text and added.get(step.field, str) not in (str, object):
+            raise ValueError(f"{place.name} reads text from {step.field!r}, which holds a score")
+        for suffix, field in place.outputs.items():
+            kind = place.columns[suffix]
+            # On a route a step writes only some rows, so the field must hold both types.
+            if len(place.path) > 1 and added.get(field, kind) is not kind:
+                kind = float if {kind, added[field]} == {int, float} else object
+            added[field] = kind
+    return added
+
+
+def _typed(batch: Batch, field: str, kind: type) -> Column:
+    """An added field with its declared type. A user's own scores get the type that fits them."""
+    # The field is absent if no record took the route that adds it.
+    column = batch.added.get(field)
+    if column is None:
+        column = np.ma.array(np.zeros(len(batch), _DTYPES.get(kind, object)), mask=True)
+    if kind is not object:
+        return column if kind is str else column.astype(_DTYPES[kind], copy=False)
+    values = [value.item() if isinstance(value, np.generic) else value for value in column.tolist()]
+    null = np.array([v is None or (isinstance(v, float) and v != v) for v in values], dtype=bool)
+    kinds = {type(value) for value, is_null in zip(values, null, strict=True) if not is_null}
+    data = np.fromiter(values, object, len(values))
+    if all(issubclass(each, Real) for each in kinds):
+        with suppress(OverflowError):
+            dtype = _DTYPES.get(kinds.pop(), np.float64) if len(kinds) == 1 else np.float64
+            data = np.where(null, 0, data).astype(dtype)
+    typed: Column = np.ma.array(data, mask=null)
+    return typed

@@ -1,54 +1,127 @@
-"""How a step runs: fused with its native neighbours, by batches, or in a user's Python."""
+"""How a step runs: fused with its native neighbours, a batch at a time, or row by row in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
-from math import isnan
-from typing import Any, Final
+from math import nan
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn import _native
-from nemo_sklearn._native import Texts
 from nemo_sklearn.errors import InputError
-from nemo_sklearn.filters.base import BatchFilter, NativeFilter
+from nemo_sklearn.filters.base import BatchFilter, Columns, NativeFilter
 from nemo_sklearn.modifiers.base import BatchModifier
-from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.plan.batch import KEPT, Batch, Mask, strings
+from nemo_sklearn.plan.layout import Place
+from nemo_sklearn.plan.routes import NO_ROUTE
 from nemo_sklearn.text.hash_order import set_order
 from nemo_sklearn.text.operators import Settings, each_row, runs_stock
 
-KEPT: Final = -1
-
 Scores = NDArray[np.float64]
-Decisions = NDArray[np.bool_]
 
 
-class FilterStage(ABC):
-    """Filters that run together. Results have a row a document and a column a filter."""
+class Stage(Protocol):
+    """One or more steps, ready to run."""
 
-    def __init__(self, steps: Sequence[Step], settings: Settings) -> None:
-        self.steps = steps
-        self.settings = settings
+    def run(self, batch: Batch) -> None: ...
+
+
+class Verdict(NamedTuple):
+    """What a stage's filters make of a batch, with one row per record and one column per filter."""
+
+    scores: Scores
+    keeps: Mask | None
+    """The filters' own decisions, before `invert`; `None` if decisions are not wanted."""
+    scored: Mask | None = None
+    """Where there is a score; by default wherever it is not NaN."""
+    columns: Callable[[], Columns] = dict
+    """Computes the columns of a stage that has one filter."""
+
+
+class Result(NamedTuple):
+    """An entry of `Batch.results`."""
+
+    places: Sequence[Place]
+    route: Mask | None
+    verdict: Verdict
+    passes: Mask | None
+
+
+class _Filters(ABC):
+    """Filters on one field that run together."""
+
+    def __init__(
+        self, places: Sequence[Place], settings: Settings, reasons: Mapping[str, int]
+    ) -> None:
+        self._places = places
+        self._step = places[0].step
+        self._settings = settings
+        self._reasons = np.array([reasons.get(place.name, KEPT) for place in places], np.int32)
+        self._inverts = np.array([place.step.invert for place in places])
+        self._outputs = [(place.outputs, place.columns) for place in places]
+        self._adds = any(outputs for outputs, _ in self._outputs)
+        self._rejects = self._step.rejects
+        self._needs_text = self._rejects and self._step.reads_text
 
     @abstractmethod
-    def scores(self, texts: Texts) -> Scores: ...
+    def judge(self, batch: Batch, exact: bool) -> Verdict:
+        """Score and judge the rows. Unless `exact`, only the decisions will be read."""
 
-    @abstractmethod
-    def judge(self, texts: Texts) -> tuple[Scores, Decisions]: ...
+    def run(self, batch: Batch) -> None:
+        wanted = batch.wanted
+        if wanted.decisions and self._needs_text:
+            batch.require_text(self._step.field)
+        if wanted.scores or (wanted.fields and self._adds):
+            self._record(batch, self.judge(batch, exact=True))
+        elif self._wants_decisions(batch):
+            self.decide(batch)
 
-    def first_rejecting(self, texts: Texts) -> NDArray[np.int32]:
-        """The column that first rejects each row, or `KEPT`."""
-        return first_false(self.judge(texts)[1])
+    def decide(self, batch: Batch) -> None:
+        """Reject rows, by the cheapest way."""
+        self._apply(batch, self.judge(batch, exact=False))
 
-    def _decisions(self, scores: Scores, keeps: Decisions) -> Decisions:
-        decisions: Decisions = (keeps != [step.invert for step in self.steps]) & ~np.isnan(scores)
-        return decisions
+    def _record(self, batch: Batch, verdict: Verdict) -> None:
+        """Put all that is wanted of `verdict` into the batch."""
+        passes = self._apply(batch, verdict)
+        if batch.wanted.scores:
+            batch.results.append(Result(self._places, batch.route, verdict, passes))
+        if batch.wanted.fields and self._adds:
+            self._add(batch, verdict)
+
+    def _apply(self, batch: Batch, verdict: Verdict) -> Mask | None:
+        """Reject the rows that fail, and return which pass each filter."""
+        if verdict.keeps is None or not self._wants_decisions(batch):
+            return None
+        # The keep rule: a row with no score is rejected, whether or not the filter is inverted.
+        passes: Mask = _scored(verdict) & (verdict.keeps != self._inverts)
+        batch.reject(~passes.all(axis=1), self._reasons[passes.argmin(axis=1)])
+        return passes
+
+    def _add(self, batch: Batch, verdict: Verdict) -> None:
+        nulls, columns = ~_scored(verdict), verdict.columns()
+        for position, (outputs, kinds) in enumerate(self._outputs):
+            for suffix, field in outputs.items():
+                null = nulls[:, position]
+                values = columns[suffix] if suffix in columns else verdict.scores[:, position]
+                if kinds[suffix] is int:
+                    values = np.where(null, 0, values).astype(np.int64)
+                batch.add(field, np.ma.array(values, mask=null))
+
+    def _wants_decisions(self, batch: Batch) -> bool:
+        return batch.wanted.decisions and self._rejects
 
 
-class _Fused(FilterStage):
-    def __init__(self, steps: Sequence[Step], settings: Settings) -> None:
-        super().__init__(steps, settings)
+class _Fused(_Filters):
+    """Native filters, which share one pass over each document."""
+
+    def __init__(
+        self, places: Sequence[Place], settings: Settings, reasons: Mapping[str, int]
+    ) -> None:
+        super().__init__(places, settings, reasons)
+        steps = [place.step for place in places]
         self._rules = [step.operator.rule() for step in steps]
         self._plan = _native.Plan(
             [step.operator.kernel() for step in steps],
@@ -60,118 +133,190 @@ class _Fused(FilterStage):
             ],
         )
 
-    def scores(self, texts: Texts) -> Scores:
-        return self._plan.scores(texts, self.settings.threads)
-
-    def judge(self, texts: Texts) -> tuple[Scores, Decisions]:
-        scores = self.scores(texts)
+    def judge(self, batch: Batch, exact: bool) -> Verdict:
+        scores = self._plan.scores(batch.texts(self._step.field), self._settings.threads)
+        if not self._wants_decisions(batch):
+            return Verdict(scores, None)
         keeps = [rule.keeps(column) for rule, column in zip(self._rules, scores.T, strict=True)]
-        return scores, self._decisions(scores, np.column_stack(keeps))
+        return Verdict(scores, np.column_stack(keeps))
 
-    def first_rejecting(self, texts: Texts) -> NDArray[np.int32]:
-        return self._plan.first_rejecting(texts, self.settings.threads)
-
-
-class _Batched(FilterStage):
-    def scores(self, texts: Texts) -> Scores:
-        scores: Scores = self.steps[0].operator.score_batch(texts, self.settings)
-        return scores[:, None]
-
-    def judge(self, texts: Texts) -> tuple[Scores, Decisions]:
-        scores, keeps = self.steps[0].operator.judge_batch(texts, self.settings)
-        return scores[:, None], self._decisions(scores[:, None], keeps[:, None])
+    def decide(self, batch: Batch) -> None:
+        first = self._plan.first_rejecting(batch.texts(self._step.field), self._settings.threads)
+        batch.reject(first != KEPT, self._reasons.take(first))
 
 
-class _UsersDecision(_Batched):
-    """One of our filters, with a user's `keep_document`."""
+class _Batched(_Filters):
+    """One of our filters that scores a whole batch."""
 
-    def judge(self, texts: Texts) -> tuple[Scores, Decisions]:
-        own, scores = self.steps[0].operator, self.scores(texts)
-        if (kind := own.score_type) is str:
-            values = own.score_strings(texts, self.settings)
-        else:
-            values = [None if isnan(score) else kind(score) for score in scores[:, 0].tolist()]
-        keeps = np.array(each_row(lambda value: bool(own.keep_document(value)), values), bool)
-        return scores, self._decisions(scores, keeps[:, None])
-
-
-class _UsersFilter(FilterStage):
-    def scores(self, texts: Texts) -> Scores:
-        return self._numbers(self._boxed_scores(texts))
-
-    def judge(self, texts: Texts) -> tuple[Scores, Decisions]:
-        boxes = self._boxed_scores(texts)
-        return self._numbers(boxes), self._keeps(boxes)
-
-    def first_rejecting(self, texts: Texts) -> NDArray[np.int32]:
-        # Here a score need not be a number.
-        return first_false(self._keeps(self._boxed_scores(texts)))
-
-    def _boxed_scores(self, texts: Texts) -> list[tuple[Any] | None]:
-        """Each score in a tuple, which tells a score of `None` from no score."""
-        own = self.steps[0].operator
-        return each_row(lambda text: (own.score_document(text),), texts.to_list())
-
-    def _keeps(self, boxes: list[tuple[Any] | None]) -> Decisions:
-        step = self.steps[0]
-        keeps = each_row(lambda box: bool(step.operator.keep_document(*box)) != step.invert, boxes)
-        return np.array(keeps, dtype=bool)[:, None]
-
-    def _numbers(self, boxes: list[tuple[Any] | None]) -> Scores:
-        def number(box: tuple[Any]) -> float | None:
-            if box[0] is not None and not hasattr(box[0], "__float__"):
-                kind = type(box[0]).__name__
-                raise TypeError(f"{self.steps[0].name} scored a {kind}; a column needs a number")
-            return None if box[0] is None else float(box[0])
-
-        return np.array(each_row(number, boxes), dtype=np.float64)[:, None]
+    def judge(self, batch: Batch, exact: bool) -> Verdict:
+        operator = self._step.operator
+        is_stock = runs_stock(operator, "keep_document")
+        settings = self._settings if exact or not is_stock else replace(self._settings, exact=False)
+        scores, keeps, columns = operator.judge_batch(batch.texts(self._step.field), settings)
+        if not is_stock and self._wants_decisions(batch):
+            scored = ~np.isnan(scores)
+            values = columns().get("", np.where(scored, scores, 0)).tolist()
+            keeps = _keeps(batch, operator, list(map(operator.score_type, values)), scored)
+        return Verdict(scores[:, None], keeps[:, None], None, columns)
 
 
-class ModifierStage:
+class _RowByRow(_Filters):
+    """A user's own filter. Whatever it returns is a score, NaN included, as it is in NeMo."""
+
+    def judge(self, batch: Batch, exact: bool) -> Verdict:
+        values, scored = self._score(batch)
+        keeps = None
+        if self._wants_decisions(batch):
+            keeps = self._decide(batch, values, scored)[:, None]
+        numbers = each_row(_number if batch.wanted.decisions else self._feature, values)
+        return Verdict(
+            np.array(numbers, dtype=np.float64)[:, None],
+            keeps,
+            scored[:, None],
+            lambda: {"": np.fromiter(values, object, len(values))},
+        )
+
+    def _score(self, batch: Batch) -> tuple[list[Any], Mask]:
+        score = self._step.operator.score_document
+        # The tuple tells a score of `None` from no score.
+        boxes = batch.each(lambda text: (score(text),), batch.texts(self._step.field).to_list())
+        scored = np.array([box is not None for box in boxes], dtype=bool)
+        return [box and box[0] for box in boxes], scored
+
+    def _decide(self, batch: Batch, values: list[Any], scored: Mask) -> Mask:
+        return _keeps(batch, self._step.operator, values, scored)
+
+    def _feature(self, score: Any) -> float:
+        if not hasattr(score, "__float__"):
+            kind = type(score).__name__
+            raise TypeError(f"{self._step.name} scored a {kind}; a column needs a number")
+        return float(score)
+
+
+class _OnValues(_RowByRow):
+    """A filter that judges a value of the record, such as a score that an earlier step stored."""
+
+    def _score(self, batch: Batch) -> tuple[list[Any], Mask]:
+        values, scored = batch.values(self._step.field)
+        if isinstance(self._step.operator, BatchFilter):  # whose NaN stands for no score
+            scored &= np.array([value == value for value in values], dtype=bool)
+        return [value if has else None for value, has in zip(values, scored, strict=True)], scored
+
+    def _feature(self, score: Any) -> float:
+        return _number(score)
+
+    def _decide(self, batch: Batch, values: list[Any], scored: Mask) -> Mask:
+        try:
+            return super()._decide(batch, values, scored)
+        except (TypeError, ValueError) as error:
+            step = self._step
+            error.add_note(f"{step.name} cannot judge the value of the field {step.field!r}")
+            raise
+
+
+class _Router(_Filters):
+    """A router, and the stages of each of its routes."""
+
+    def __init__(
+        self, places: Sequence[Place], settings: Settings, reasons: Mapping[str, int]
+    ) -> None:
+        super().__init__(places, settings, reasons)
+        self._routes = {
+            f"{places[0].name}.{name}": list(build_stages(inner, settings, reasons))
+            for name, inner in places[0].routes.items()
+        }
+
+    def judge(self, batch: Batch, exact: bool) -> Verdict:
+        # The score of a row is the position of its route.
+        texts = batch.texts(self._step.field)
+        routes, columns = self._step.operator.route_batch(texts, self._settings)
+        scores = np.where(texts.present(), routes, nan)[:, None]
+        return Verdict(scores, scores != NO_ROUTE, None, columns)
+
+    def run(self, batch: Batch) -> None:
+        if batch.wanted.decisions and self._needs_text:
+            batch.require_text(self._step.field)
+        verdict = self.judge(batch, exact=True)
+        self._record(batch, verdict)
+        for position, (name, stages) in enumerate(self._routes.items()):
+            if (rows := verdict.scores[:, 0] == position).any():
+                with batch.on_route(name, rows):
+                    for stage in stages:
+                        stage.run(batch)
+
+
+class _Modifier:
     """One modifier."""
 
-    def __init__(self, step: Step, settings: Settings) -> None:
-        self.step = step
-        self.settings = settings
+    def __init__(self, place: Place, settings: Settings) -> None:
+        self._name, self._step, self._output = place.name, place.step, place.outputs.get("")
+        self._settings = settings
 
-    def modify(self, texts: Texts) -> Texts:
-        own = self.step.operator
-        if isinstance(own, BatchModifier) and runs_stock(own, "modify_document"):
-            return own.modify_batch(texts, self.settings)
-        return texts.replace(each_row(self._modify_one, texts.to_list()))
+    def run(self, batch: Batch) -> None:
+        operator, before = self._step.operator, batch.texts(self._step.field)
+        if isinstance(operator, BatchModifier) and runs_stock(operator, "modify_document"):
+            after = operator.modify_batch(before, self._settings)
+        else:
+            after = before.replace(batch.each(self._modify_one, before.to_list()))
+        if batch.wanted.changes:
+            batch.changed[self._name] = int(np.count_nonzero(after.differs(before) & batch.alive()))
+        if self._output is None:
+            batch.change(self._step.field, after)
+        else:
+            batch.add(self._output, strings(after))
 
     def _modify_one(self, text: str) -> str | None:
-        changed = self.step.operator.modify_document(text)
+        changed = self._step.operator.modify_document(text)
         if not isinstance(changed, str):
-            raise InputError(f"{self.step.name} gave a {type(changed).__name__}, not a str")
+            raise InputError(f"{self._name} returned a {type(changed).__name__}, not a str")
         return None if changed == text else changed
 
 
 def build_stages(
-    steps: Sequence[Step], settings: Settings
-) -> Iterator[FilterStage | ModifierStage]:
-    """The stages that run `steps`, in order."""
-    for fused, run in groupby(steps, lambda step: _runs_as(step, NativeFilter)):
-        if fused:
-            yield _Fused(list(run), settings)
+    places: Sequence[Place], settings: Settings, reasons: Mapping[str, int]
+) -> Iterator[Stage]:
+    """The stages that run `places`, in order. `reasons` numbers those that can reject."""
+    for key, group in groupby(places, _fusion_key):
+        if key is not None:
+            yield _Fused(list(group), settings, reasons)
             continue
-        for step in run:
-            if not step.is_filter:
-                yield ModifierStage(step, settings)
-            elif _runs_as(step, BatchFilter):
-                yield _Batched([step], settings)
-            elif _runs_as(step, BatchFilter, ["score_document"]):
-                yield _UsersDecision([step], settings)
+        for place in group:
+            operator = place.step.operator
+            if not place.step.is_filter:
+                yield _Modifier(place, settings)
+            elif place.routes:
+                yield _Router([place], settings, reasons)
+            elif not place.step.reads_text:
+                yield _OnValues([place], settings, reasons)
+            elif isinstance(operator, BatchFilter) and runs_stock(operator, "score_document"):
+                yield _Batched([place], settings, reasons)
             else:
-                yield _UsersFilter([step], settings)
+                yield _RowByRow([place], settings, reasons)
 
 
-def first_false(decisions: Decisions) -> NDArray[np.int32]:
-    """The first false column of each row, or `KEPT`."""
-    return np.where(decisions.all(axis=1), KEPT, decisions.argmin(axis=1)).astype(np.int32)
+def _fusion_key(place: Place) -> object:
+    """What native neighbours must share to run as one stage; `None` for a step that runs alone."""
+    step = place.step
+    if (
+        isinstance(step.operator, NativeFilter)
+        and step.reads_text
+        and all(runs_stock(step.operator, name) for name in ("score_document", "keep_document"))
+    ):
+        # Filters that only decide stand apart from those that store a score, as they cost less.
+        return step.field, step.stage, step.output_field is None
+    return None
 
 
-def _runs_as(
-    step: Step, kind: type, methods: Sequence[str] = ("score_document", "keep_document")
-) -> bool:
-    return isinstance(step.operator, kind) and all(runs_stock(step.operator, m) for m in methods)
+def _scored(verdict: Verdict) -> Mask:
+    return ~np.isnan(verdict.scores) if verdict.scored is None else verdict.scored
+
+
+def _keeps(batch: Batch, operator: Any, scores: Sequence[Any], scored: Mask) -> Mask:
+    """The operator's own `keep_document` for each row that is `scored`."""
+    boxes = [(score,) if has else None for score, has in zip(scores, scored.tolist(), strict=True)]
+    return np.array(batch.each(lambda box: bool(operator.keep_document(*box)), boxes), dtype=bool)
+
+
+def _number(score: Any) -> float:
+    """A score for a chart or a threshold. A label or a list has none."""
+    return float(score) if hasattr(score, "__float__") and not getattr(score, "ndim", 0) else nan

@@ -1,22 +1,21 @@
-"""The named steps that a preset or a list stands for, and their parameters."""
+"""The named steps that a preset or a list stands for."""
 
-import copy
-import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain, count
-from typing import Any, Final
+from typing import Any, Final, Literal
 
 from nemo_sklearn.filters import FILTERS
-from nemo_sklearn.filters.base import WordFilter
 from nemo_sklearn.modifiers import MODIFIERS
+from nemo_sklearn.plan.routes import Router, route_name
 from nemo_sklearn.presets import PRESETS
 from nemo_sklearn.text.operators import Operator, default_name
 
 MISSING_TEXT: Final = "missing_text"
 """The reason given for a null document."""
+DROP: Final = "drop"
+"""Stands in place of the operator of a step that is left out, as in scikit-learn."""
 
 CLASSES: Final[Mapping[str, type[Operator]]] = {
     cls.__name__: cls for cls in chain(FILTERS, MODIFIERS)
@@ -35,22 +34,63 @@ class Step:
     invert : bool, default=False
         Keep what the filter rejects, and the reverse. A document that the filter cannot score is
         rejected either way.
+    field : str, default="text"
+        The field of a record that the step reads.
+    output_field : str, optional
+        A field to add, for a filter's score or for a modifier's text. By default a score is not
+        stored, and a modifier changes `field`.
+    stage : {"Score", "Filter"}, optional
+        Do half of a filter's work, as NeMo's stages of these names do: ``"Score"`` rejects
+        nothing, and ``"Filter"`` judges a score that `field` already holds.
     """
 
     operator: Any
     name: str = ""
     invert: bool = False
+    _: KW_ONLY
+    field: str = "text"
+    output_field: str | None = None
+    stage: Literal["Score", "Filter"] | None = None
 
     @property
     def is_filter(self) -> bool:
-        """Whether this is a filter, rather than a modifier."""
+        """Whether this is a filter or a router, rather than a modifier."""
         return hasattr(self.operator, "score_document")
 
+    @property
+    def is_dropped(self) -> bool:
+        """Whether the step is left out, and only keeps its name and place."""
+        return isinstance(self.operator, str) and self.operator == DROP
 
-def resolve_steps(spec: Any) -> list[Step]:
-    """The steps of a preset, one operator or a list, each with its own name."""
-    if isinstance(spec, str | os.PathLike) and not _is_preset(spec):
-        raise ValueError(f"{spec!r} is neither a preset ({', '.join(PRESETS)}) nor a .yaml file")
+    @property
+    def kind(self) -> str:
+        """The name of NeMo's stage that does what this step does."""
+        return (self.stage or "ScoreFilter") if self.is_filter else "Modify"
+
+    @property
+    def rejects(self) -> bool:
+        """Whether the step can reject a record."""
+        return self.is_filter and self.stage != "Score"
+
+    @property
+    def reads_text(self) -> bool:
+        """Whether `field` must hold text, rather than a score or another value."""
+        return self.stage != "Filter" and getattr(self.operator, "reads_text", True)
+
+    @property
+    def routes(self) -> Mapping[str, list["Step"]]:
+        """The steps of each route, by its name. Only a router has any."""
+        routes = self.operator.routes if isinstance(self.operator, Router) else {}
+        return {route_name(key): steps for key, steps in routes.items()}
+
+
+def resolve_steps(
+    spec: Any, expand: Callable[[Any], list[Any]] = lambda item: [item]
+) -> list[Step]:
+    """The steps of a preset, one operator or a list, each with a name of its own.
+
+    `expand` replaces an item that this module does not know, such as a file, with its steps.
+    """
     if isinstance(spec, tuple) and _is_pair(spec):
         if _is_preset(spec[0]):
             raise ValueError(
@@ -60,45 +100,25 @@ def resolve_steps(spec: Any) -> list[Step]:
         spec = [spec]
     elif not isinstance(spec, list | tuple):
         spec = [spec]
-    items = (PRESETS[item]() if _is_preset(item) else [item] for item in spec)
-    return _named([_step(item) for item in chain.from_iterable(items)])
+    steps: list[Step] = []
+    for item in spec:
+        if _is_pair(item) or isinstance(item, Step):
+            steps.append(_step(item, expand))
+            continue
+        # Two files may each have a step of one name. The later step is then numbered.
+        taken = {step.name for step in steps}
+        for each in PRESETS[item]() if _is_preset(item) else expand(item):
+            step = _step(each, expand)
+            steps.append(replace(step, name="") if step.name in taken else step)
+    return named(steps)
 
 
-def step_params(steps: Iterable[Step]) -> dict[str, Any]:
-    """The nested parameters, as ``word_count__min_words``."""
-    params: dict[str, Any] = {}
-    for step in steps:
-        own = step.operator.get_params() if hasattr(step.operator, "get_params") else {}
-        own = own | {"invert": step.invert} if step.is_filter else own
-        params |= {f"{step.name}__{param}": value for param, value in own.items()}
-    return params
-
-
-def with_params(steps: Iterable[Step], params: Mapping[str, Any]) -> list[Step]:
-    """The steps with nested `params` set, on copies of their operators.
-
-    The key ``lang`` alone sets the language of every filter that splits words.
-    """
-    named = {step.name: step for step in steps}
-    nested = dict(params)
-    if "lang" in nested:
-        splitting = [name for name, step in named.items() if isinstance(step.operator, WordFilter)]
-        if not splitting:
-            raise ValueError("'lang' has no effect: none of these filters splits words")
-        nested = dict.fromkeys((f"{name}__lang" for name in splitting), nested.pop("lang")) | nested
-    for key, value in nested.items():
-        name, _, param = key.partition("__")
-        if name not in named or not param:
-            raise ValueError(f"unknown parameter {key!r}; {_hint(name, list(named))}")
-        step = named[name]
-        if param == "invert" and step.is_filter:
-            named[name] = replace(step, invert=value)
-        elif hasattr(step.operator, "set_params"):
-            changed = copy.deepcopy(step.operator).set_params(**{param: value})
-            named[name] = replace(step, operator=changed)
-        else:
-            raise ValueError(f"unknown parameter {key!r}: {name} has no set_params")
-    return list(named.values())
+def with_routes(router: Router, routes: Mapping[str, list[Step]]) -> Router:
+    """A copy of `router` with other steps on its routes."""
+    twin = object.__new__(type(router))  # not `copy.copy`, which would drop a loaded model
+    vars(twin).update(vars(router))
+    twin.routes = routes
+    return twin
 
 
 def adopt(operator: Any) -> Any:
@@ -113,10 +133,30 @@ def is_nemos(item: Any) -> bool:
     return type(item).__module__.startswith("nemo_curator.")
 
 
-def _hint(name: str, steps: list[str]) -> str:
-    if close := get_close_matches(name, steps, n=1):
-        return f"did you mean a parameter of the step {close[0]}?"
-    return f"the steps are {', '.join(steps)}"
+def named(steps: Iterable[Step]) -> list[Step]:
+    """Name the steps that have no name. A second ``substring`` becomes ``substring_2``."""
+    steps = list(steps)
+    taken = {MISSING_TEXT}
+    for name in filter(None, (step.name for step in steps)):
+        if name in taken or "__" in name:
+            raise ValueError(f"a step's name must be unique and have no '__', unlike {name!r}")
+        taken.add(name)
+    # Names are seen as reasons, so a `Filter` gets the plain name before its `Score` does.
+    for position, step in sorted(enumerate(steps), key=lambda each: each[1].stage == "Score"):
+        if not step.name:
+            stem = own_name(step.operator)
+            names = chain([stem], (f"{stem}_{number}" for number in count(2)))
+            taken.add(name := next(name for name in names if name not in taken))
+            steps[position] = replace(step, name=name)
+    return steps
+
+
+def own_name(operator: Any) -> str:
+    """The operator's name, less any ``__``, which would hide it from nested parameters."""
+    name = getattr(operator, "name", None)
+    if not isinstance(name, str) or name == type(operator).__name__:  # NeMo's default
+        name = default_name(operator)
+    return re.sub("__+", "_", name)
 
 
 def _is_preset(item: Any) -> bool:
@@ -127,40 +167,60 @@ def _is_pair(item: Any) -> bool:
     return isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[0], str)
 
 
-def _step(item: Any) -> Step:
+def _step(item: Any, expand: Callable[[Any], list[Any]]) -> Step:
     if _is_pair(item):
-        return replace(_step(item[1]), name=item[0])
+        inner = item[1] if isinstance(item[1], Step) else Step(item[1])
+        return _step(replace(inner, name=item[0]), expand)
     step = item if isinstance(item, Step) else Step(item)
-    if isinstance(step.operator, type):
-        raise TypeError(f"expected an object, not a class: write {step.operator.__name__}()")
-    if isinstance(step.operator, list):
+    if step.is_dropped and step.name:
+        return step
+    operator = step.operator
+    if isinstance(operator, str):
+        raise ValueError(
+            f"{operator!r} is neither a preset ({', '.join(PRESETS)}) nor a .yaml file"
+        )
+    # A fitted classifier stands for one filter.
+    if len(expanded := expand(operator)) == 1 and not isinstance(expanded[0], Step):
+        [operator] = expanded
+    if isinstance(operator, Router):
+        operator = with_routes(operator, _resolved_routes(operator, expand))
+    step = replace(step, operator=adopt(operator))
+    _check(step)
+    return step
+
+
+def _resolved_routes(router: Router, expand: Callable[[Any], list[Any]]) -> dict[str, list[Step]]:
+    routes = router.routes
+    if not isinstance(routes, Mapping) or not routes:
+        raise TypeError(f"routes must be a dict such as {{'en': 'english'}}, not {routes!r}")
+    for key in routes:
+        if not isinstance(key, str) or not key or "__" in key:
+            hint = ' In YAML, Norwegian is "no", with quotes.' * (key is False)
+            raise ValueError(f"a route's key must be a string with no '__', not {key!r}.{hint}")
+    if len(set(map(route_name, routes))) < len(routes):
+        raise ValueError("the route '*' is named 'other', so no route can have that key beside it")
+    return {key: resolve_steps(spec, expand) for key, spec in routes.items()}
+
+
+def _check(step: Step) -> None:
+    operator = step.operator
+    if isinstance(operator, type):
+        raise TypeError(f"expected an object, not a class: write {operator.__name__}()")
+    if isinstance(operator, list):
         raise TypeError("expected a filter or a modifier, not a list; unpack it: [..., *steps]")
-    if not step.is_filter and not hasattr(step.operator, "modify_document"):
-        raise TypeError(f"expected a filter or a modifier, not {step.operator!r}")
-    if step.invert not in (False, step.is_filter):
-        raise ValueError(f"invert={step.invert!r} does not apply to {step.operator!r}")
-    return replace(step, operator=adopt(step.operator))
-
-
-def _named(steps: list[Step]) -> list[Step]:
-    """Name the steps that have no name. A second ``substring`` becomes ``substring_2``."""
-    taken = {MISSING_TEXT}
-    for name in filter(None, (step.name for step in steps)):
-        if name in taken or "__" in name:
-            raise ValueError(f"a step's name must be unique and have no '__', unlike {name!r}")
-        taken.add(name)
-    for position, step in enumerate(steps):
-        if not step.name:
-            stem = _stem(step.operator)
-            names = chain([stem], (f"{stem}_{number}" for number in count(2)))
-            taken.add(name := next(name for name in names if name not in taken))
-            steps[position] = replace(step, name=name)
-    return steps
-
-
-def _stem(operator: Any) -> str:
-    """The operator's name, less any ``__``, which would hide it from nested parameters."""
-    name = getattr(operator, "name", None)
-    if not isinstance(name, str) or name == type(operator).__name__:  # NeMo's default
-        name = default_name(operator)
-    return re.sub("__+", "_", name)
+    if not hasattr(operator, "keep_document" if step.is_filter else "modify_document"):
+        raise TypeError(
+            f"expected a filter or a modifier, not {operator!r}. A filter has the methods "
+            "score_document and keep_document, and a modifier has modify_document."
+        )
+    is_plain_filter = step.is_filter and not step.routes
+    if step.invert not in (False, is_plain_filter):
+        raise ValueError(f"invert={step.invert!r} does not apply to {operator!r}")
+    stages = (None, "Score", "Filter")[: 1 + step.is_filter + is_plain_filter]
+    if step.stage not in stages:
+        raise ValueError(f"stage={step.stage!r} does not apply to {operator!r}")
+    if step.stage == "Filter" and not getattr(operator, "decides_by_score", True):
+        raise ValueError(
+            f"{type(operator).__name__} decides by the text as well as by its score, and a Filter "
+            "sees only the score. Use a ScoreFilter, with a score_field to keep the score."
+        )

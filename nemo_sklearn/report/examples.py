@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
 
-_EXCERPT_CHARS = 400
+from nemo_sklearn.report.evidence import EXCERPT_CHARS, evidence
+
+SEARCHED_CHARS: Final = 200_000
+"""How much of a document is kept, to be searched for the part that caused its score."""
+_ID_CHARS: Final = 200
+_LEAD_CHARS: Final = 60
 # Control characters would be invisible, and a lone surrogate cannot be saved.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -21,10 +28,39 @@ class Example:
     score: float
     others: int
     """How many other filters reject it."""
-    text: str
-    """Its start, after the cascade's modifiers."""
+    id: Any
+    """The record's ``id``, if it has one."""
+    document: str = field(repr=False)
+    """Its text, after the cascade's modifiers."""
+    operator: Any = field(repr=False, compare=False)
+    """The filter that gave the score."""
     nearest: bool = False
     """Whether it was chosen for being near a threshold, rather than at random."""
+
+    @property
+    def text(self) -> str:
+        """The excerpt."""
+        return "".join(self.parts)
+
+    @cached_property
+    def parts(self) -> tuple[str, str, str]:
+        """The excerpt in three parts, of which the middle one caused the score."""
+        text = self.document
+        start, end = evidence(self.operator, text)
+        end = min(end, start + EXCERPT_CHARS)
+        # The page shows only the first lines of an excerpt, so little goes before the cause.
+        first = max(start - _LEAD_CHARS, text.rfind("\n", 0, start) + 1) if end > start else start
+        last = max(end, first + EXCERPT_CHARS)
+        before, after = (
+            "…" * (first > 0) + text[first:start],
+            text[end:last] + "…" * (last < len(text)),
+        )
+        return _printable(before), _printable(text[start:end]), _printable(after)
+
+    @property
+    def label(self) -> str:
+        """The id, fit to be shown."""
+        return "" if self.id is None else _printable(str(self.id)[:_ID_CHARS])
 
 
 class Picks:
@@ -60,7 +96,5 @@ def lots(rows: NDArray[np.int64]) -> NDArray[np.float64]:
     return bits.astype(np.float64)
 
 
-def excerpt(text: str) -> str:
-    """The start of `text`, fit to be shown."""
-    start = _UNPRINTABLE.sub("\ufffd", text[:_EXCERPT_CHARS])
-    return start + "…" * (len(text) > _EXCERPT_CHARS)
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)

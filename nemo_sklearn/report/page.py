@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from math import ceil, floor, inf, isnan, log10, sqrt
-from typing import TYPE_CHECKING
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -13,12 +13,9 @@ from nemo_sklearn._native import VERSION
 from nemo_sklearn.filters.rules import Between
 from nemo_sklearn.report.histogram import Histogram, multiples, round_step
 
-if TYPE_CHECKING:
-    from nemo_sklearn.report.report import Report
 
-
-def render(report: "Report", framed: bool) -> str:
-    """The page; if `framed`, for an iframe's ``srcdoc``."""
+def render(report: Any, framed: bool) -> str:
+    """The page for a `Report`; if `framed`, for an iframe's ``srcdoc``."""
     return _template().render(report=report, framed=framed, version=VERSION)
 
 

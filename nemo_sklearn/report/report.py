@@ -2,8 +2,8 @@
 
 import html
 import os
-from dataclasses import replace
-from math import nan
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,10 +11,12 @@ import numpy as np
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import CommonEnglishWordsFilter
-from nemo_sklearn.filters.base import BatchFilter
+from nemo_sklearn.modifiers import PiiModifier
+from nemo_sklearn.plan.batch import Fields
+from nemo_sklearn.plan.parameters import with_params
 from nemo_sklearn.plan.run import Plan
-from nemo_sklearn.plan.steps import Step
-from nemo_sklearn.report.tally import Amount, Batch, FilterTally
+from nemo_sklearn.plan.steps import MISSING_TEXT
+from nemo_sklearn.report.tally import Amount, Batch, FilterTally, RouteTally
 
 
 class Report:
@@ -36,6 +38,8 @@ class Report:
         The size of the kept documents after the cascade's modifiers.
     filters : dict of str to FilterTally
         Each filter's counts, in the cascade's order.
+    routes : dict of str to RouteTally
+        What takes each route, and what is kept of it.
 
     Examples
     --------
@@ -50,36 +54,77 @@ class Report:
     """
 
     def __init__(self, plan: Plan) -> None:
-        self._cascade = plan
-        self._plan = plan.with_steps([_for_report(step) for step in plan.steps])
-        self.filters = {step.name: FilterTally(step) for step in plan.steps if step.is_filter}
-        self.modifiers = [step.name for step in plan.steps if not step.is_filter]
+        # This filter stops counting at its threshold, which would hide the rest of its scores.
+        counted_in_full = {
+            "__".join([*place.path, "stop_at_false"]): False
+            for place in plan.filters
+            if type(place.step.operator) is CommonEnglishWordsFilter and not place.outputs
+        }
+        self._plan = plan = plan.with_steps(with_params(plan.steps, counted_in_full))
+        # A router that has a route for every document is no filter to the reader.
+        self._columns = {
+            place.name: column
+            for column, place in enumerate(plan.filters)
+            if place.is_reason or not place.routes
+        }
+        self.filters = {
+            name: FilterTally(plan.filters[column], plan.reasons, _quoted_field(plan, column))
+            for name, column in self._columns.items()
+        }
+        self.routes = {name: RouteTally() for name in plan.routes}
+        self.modifiers = plan.modifiers
         self.total = self.kept = self.missing = Amount()
         self.output_bytes = 0
 
-    def add(self, texts: Texts) -> Self:
-        """Count the next batch of the corpus."""
-        evaluation = self._plan.evaluate(texts)
-        operators = (step.operator for step in self._plan.steps)
-        if any(isinstance(each, _AnyScore) and each.has_raised for each in operators):
-            self._cascade.select(texts)  # raises only for a document that does reach the filter
-        sizes, present, kept = texts.sizes(self._plan.threads), texts.present(), evaluation.kept
-        batch = Batch(evaluation, present, sizes, first_row=self.total.documents)
-        for column, tally in enumerate(self.filters.values()):
-            tally.add(batch, column)
-        self.total += Amount.of(sizes)
+    def add(
+        self,
+        records: Texts | Fields,
+        ids: Sequence[Any] | None = None,
+        invalid: Collection[int] = (),
+    ) -> Self:
+        """Count the next batch of the corpus, less its `invalid` rows.
+
+        The `ids` of records with fields are by default their field ``id``.
+        """
+        plan, evaluation = self._plan, self._plan.evaluate(records)
+        valid = np.ones(len(records), dtype=bool)
+        valid[list(invalid)] = False
+        if isinstance(records, Texts):
+            sizes = records.sizes(plan.threads)
+        else:
+            each = (records.texts(field).sizes(plan.threads) for field in plan.text_fields)
+            sizes = sum(each, np.zeros(len(records), dtype=np.int64))
+        numbers = self.total.documents + np.cumsum(valid) - 1
+        batch = Batch(evaluation, valid, sizes, numbers, _id_reader(records, ids), plan.threads)
+        for name, tally in self.filters.items():
+            tally.add(batch, self._columns[name])
+        kept = evaluation.kept & valid
+        for name, route in self.routes.items():
+            route.total += Amount.of(sizes[evaluation.routed[name] & valid])
+            route.kept += Amount.of(sizes[evaluation.routed[name] & kept])
+        self.total += Amount.of(sizes[valid])
         self.kept += Amount.of(sizes[kept])
-        self.missing += Amount.of(sizes[~present])
-        output = evaluation.texts.sizes(self._plan.threads) if self.modifiers else sizes
-        self.output_bytes += int(output[kept].sum())
+        self.missing += Amount.of(sizes[valid & (evaluation.rejected_by == len(plan.reasons) - 1)])
+        if plan.modified:
+            sizes = sum(evaluation.fields[field].sizes(plan.threads) for field in plan.text_fields)
+        self.output_bytes += int(sizes[kept].sum())
         return self
 
     def funnel(self) -> list[tuple[str, Amount, Amount]]:
-        """Each reason for rejection in order, with what it removes and what is left after it."""
-        losses = {self._plan.reasons[-1]: self.missing} if self.missing.documents else {}
-        losses |= {name: tally.first for name, tally in self.filters.items()}
+        """Each reason for rejection in order, with what it removes and what is left after it.
+
+        The filters of a route that no document took are left out.
+        """
+        losses = {MISSING_TEXT: self.missing} if self.missing.documents else {}
+        losses |= {name: tally.first for name, tally in self.shown().items() if tally.can_reject}
         left = self.require_documents().total
         return [(name, lost, left := left - lost) for name, lost in losses.items()]
+
+    def shown(self) -> dict[str, FilterTally]:
+        """`filters`, less those on a route that no document took."""
+        return {
+            name: each for name, each in self.filters.items() if each.documents or not each.route
+        }
 
     def require_documents(self) -> Self:
         """Raise if the corpus is empty."""
@@ -92,7 +137,7 @@ class Report:
         return self._page(framed=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the page to `path`. It quotes the start of a few documents for each filter."""
+        """Write the page to `path`. It quotes parts of a few documents for each filter."""
         Path(path).write_text(self.to_html(), encoding="utf-8")
 
     def _repr_html_(self) -> str:
@@ -111,40 +156,19 @@ class Report:
         return render(self.require_documents(), framed)
 
 
-def _for_report(step: Step) -> Step:
-    """A step that decides as `step` does, and whose scores can be drawn."""
-    own = step.operator
-    if type(own) is CommonEnglishWordsFilter:
-        # By default it stops counting at its threshold, which hides the rest of the distribution.
-        return replace(step, operator=replace(own, stop_at_false=False))
-    if step.is_filter and not isinstance(own, BatchFilter):
-        return replace(step, operator=_AnyScore(own))
-    return step
+def _quoted_field(plan: Plan, column: int) -> str | None:
+    """The field to quote for a filter: the one that it reads, with personal data removed."""
+    step = plan.filters[column].step
+    field = step.field if step.reads_text else next(iter(plan.text_fields), None)
+    for place in plan.places:
+        if isinstance(place.step.operator, PiiModifier) and place.step.field == field:
+            field = place.outputs.get("", field)
+    return field
 
 
-class _AnyScore:
-    """A user's filter, whose score may be a label or a tuple. That counts as no score.
-
-    It also meets documents that an earlier filter would keep from it, so an error only rejects.
-    """
-
-    class _Boxed(float):
-        keep: Any = False
-
-    def __init__(self, own: Any) -> None:
-        self._own = own
-        self.has_raised = False
-
-    def score_document(self, text: str) -> float:
-        try:
-            score = self._own.score_document(text)
-            keep = self._own.keep_document(score)
-        except Exception:
-            self.has_raised = True
-            return self._Boxed(nan)
-        boxed = self._Boxed(score if hasattr(score, "__float__") and not np.ndim(score) else nan)
-        boxed.keep = keep
-        return boxed
-
-    def keep_document(self, boxed: _Boxed) -> Any:
-        return boxed.keep
+def _id_reader(records: Texts | Fields, ids: Sequence[Any] | None) -> Callable[[int], Any]:
+    """Looks up the id of a row. Most batches give no example, so ids are read only when asked."""
+    if ids is not None or isinstance(records, Texts):
+        return lambda row: None if ids is None else ids[row]
+    values = cache(lambda: records.values("id"))
+    return lambda row: values()[row]

@@ -1,5 +1,6 @@
 """What one filter does to a corpus."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite
@@ -9,13 +10,21 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nemo_sklearn import filters
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.filters.rules import Between
+from nemo_sklearn.plan.layout import Place
 from nemo_sklearn.plan.run import Evaluation
 from nemo_sklearn.plan.steps import Step
-from nemo_sklearn.report.examples import Example, Picks, excerpt, lots
+from nemo_sklearn.report.examples import SEARCHED_CHARS, Example, Picks, lots
 from nemo_sklearn.report.histogram import Distribution, Histogram
+from nemo_sklearn.text.operators import Settings
 
+_BY_PARAGRAPH = (
+    filters.BoilerPlateStringFilter,
+    filters.RepeatedParagraphsFilter,
+    filters.RepeatedParagraphsByCharFilter,
+)
 _EXAMPLES = 3
 
 
@@ -39,13 +48,24 @@ class Amount:
 
 
 @dataclass
+class RouteTally:
+    """The documents that take one route, and those of them that are kept."""
+
+    total: Amount = Amount()
+    kept: Amount = Amount()
+
+
+@dataclass
 class Batch:
     """One batch, and what every filter's tally reads from it."""
 
     evaluation: Evaluation
-    present: NDArray[np.bool_]
+    valid: NDArray[np.bool_]
     sizes: NDArray[np.int64]
-    first_row: int
+    numbers: NDArray[np.int64]
+    """Each row's place in the corpus."""
+    id_of: Callable[[int], Any]
+    threads: int | None
 
     @cached_property
     def rejections(self) -> NDArray[np.intp]:
@@ -55,7 +75,7 @@ class Batch:
 
     @cached_property
     def lots(self) -> NDArray[np.float64]:
-        return lots(self.first_row + np.arange(len(self.sizes)))
+        return lots(self.numbers)
 
 
 class FilterTally:
@@ -63,6 +83,8 @@ class FilterTally:
 
     Attributes
     ----------
+    documents : int
+        The documents that it applies to: all of them, or those on its route.
     first : Amount
         What it rejects of the documents that reach it: its step in the funnel.
     rejects : Amount
@@ -77,45 +99,65 @@ class FilterTally:
         Its numeric parameters and its language: what there is to tune.
     exceptions : int
         The decisions that `rule` does not explain, as when a filter also wants a language.
+    single_paragraphs : int
+        For a filter that works on paragraphs, the documents that have no blank line.
     """
 
-    def __init__(self, step: Step) -> None:
-        self.name, self.inverted = step.name, bool(step.invert)
+    def __init__(self, place: Place, reasons: Sequence[str], quoted: str | None) -> None:
+        self._step = step = place.step
+        self.name, self.inverted = place.name, bool(step.invert)
+        self.route = ".".join(place.path[:-1])
+        self.can_reject = place.is_reason
+        self._reason = reasons.index(place.name) if place.is_reason else len(reasons)
+        self._quoted = quoted
         self.description = (type(step.operator).__doc__ or "").strip().partition("\n")[0]
         self.rule = _rule(step)
         self.parameters = _tunable(step)
         self.first = self.rejects = self.alone = Amount()
-        self.unscored = self.exceptions = 0
+        self.documents = self.unscored = self.exceptions = self.single_paragraphs = 0
         self._distribution = Distribution()
         self._nearest = {passes: Picks(_EXAMPLES - 1) for passes in (False, True)}
         self._drawn = {passes: Picks(_EXAMPLES) for passes in (False, True)}
 
     def add(self, batch: Batch, column: int) -> None:
         """Count one batch, in which this filter has `column`."""
-        scores = np.ascontiguousarray(batch.evaluation.scores[:, column])
-        passes = batch.evaluation.decisions[:, column] & batch.present
-        rejects, scored = ~passes & batch.present, ~np.isnan(scores)
-        self.first += Amount.of(batch.sizes[batch.evaluation.rejected_by == column])
+        evaluation, fields = batch.evaluation, batch.evaluation.fields
+        rows = batch.valid & evaluation.applies[:, column]
+        if not rows.any():
+            return
+        if (texts := fields.get(self._step.field)) is not None and self._step.reads_text:
+            rows &= texts.present()
+        scores = np.ascontiguousarray(evaluation.scores[:, column])
+        passes = evaluation.decisions[:, column] & rows
+        rejects, scored = ~passes & rows, ~np.isnan(scores) & rows
+        self.documents += int(np.count_nonzero(rows))
+        self.first += Amount.of(batch.sizes[batch.valid & (evaluation.rejected_by == self._reason)])
         self.rejects += Amount.of(batch.sizes[rejects])
         self.alone += Amount.of(batch.sizes[rejects & (batch.rejections == 1)])
-        self.unscored += int(np.count_nonzero(batch.present & ~scored))
+        self.unscored += int(np.count_nonzero(rows & ~scored))
         self._distribution.add(scores[scored], passes[scored])
+        if texts is not None and isinstance(self._step.operator, _BY_PARAGRAPH):
+            blank_line = filters.SubstringFilter("\n\n", "any")
+            found = blank_line.score_batch(texts, Settings(threads=batch.threads))
+            self.single_paragraphs += int(np.count_nonzero(rows & (found == 0)))
 
         def example(row: int) -> Example:
             others = int(batch.rejections[row]) - int(rejects[row])
             # After the modifiers, so that what they redact stays out of the page.
-            text = excerpt(batch.evaluation.texts[row] or "")
-            return Example(batch.first_row + row, float(scores[row]), others, text)
+            text = (fields[self._quoted][row] if self._quoted in fields else None) or ""
+            number, score = int(batch.numbers[row]), float(scores[row])
+            operator = self._step.operator if self._step.reads_text else None
+            return Example(number, score, others, batch.id_of(row), text[:SEARCHED_CHARS], operator)
 
         sides = {False: rejects, True: passes}
-        for side, rows in sides.items():
-            self._drawn[side].offer(batch.lots, rows, example)
+        for side, chosen in sides.items():
+            self._drawn[side].offer(batch.lots, chosen, example)
         if self.rule:
             explained = scored & (self.rule.keeps(scores) == passes)
             self.exceptions += int(np.count_nonzero(scored & ~explained))
             distances = np.min([abs(scores - limit) for limit in self.thresholds], axis=0)
-            for side, rows in sides.items():
-                self._nearest[side].offer(distances, rows & explained, example)
+            for side, chosen in sides.items():
+                self._nearest[side].offer(distances, chosen & explained, example)
 
     @property
     def thresholds(self) -> list[float]:
@@ -146,7 +188,8 @@ def _tunable(step: Step) -> dict[str, Any]:
 
 
 def _rule(step: Step) -> Between | None:
-    rule = step.operator.rule() if isinstance(step.operator, BatchFilter) else Between()
+    has_rule = isinstance(step.operator, BatchFilter) and step.rejects
+    rule = step.operator.rule() if has_rule else Between()
     if not (isfinite(rule.low) or isfinite(rule.high)):
         return None
     return Between(float(rule.low), float(rule.high), rule.outside != step.invert)

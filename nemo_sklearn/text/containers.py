@@ -20,6 +20,7 @@ from nemo_sklearn.errors import InputError, import_extra
 
 # How NumPy, pandas, Polars and Arrow begin the names of such types.
 _TYPE_FOR_TEXT = re.compile(r"(large_)?str(?!uct)|object|null|categor|enum|dictionary", re.I)
+_TYPE_FOR_NAN = re.compile("float64|double", re.I)
 
 
 def read_texts(X: Any, text_column: str | int | None = None) -> Texts:
@@ -181,6 +182,14 @@ def column_names(table: Any) -> list[Any]:
     )
 
 
+def column_values(X: Any, name: str) -> list[Any] | None:
+    """The values of a data frame's column of that name; `None` if `X` has no such column."""
+    if not is_frame(X) or name not in (names := column_names(X)):
+        return None
+    column = _column(X, names.index(name))
+    return list(column.to_pylist() if hasattr(column, "to_pylist") else column.to_list())
+
+
 def _column(table: Any, position: int) -> Any:
     if _is(table, "pyarrow", "Table", "RecordBatch"):
         return table.column(position)
@@ -202,12 +211,14 @@ def _with_column(table: Any, position: int, column: Any) -> Any:
 
 
 def _holds_text(column: Any) -> bool:
-    """Whether the column's type allows text, and its first value, if it has any, is a string.
+    """Whether the column's first value that is not null is a string, or all its values are null.
 
-    A batch in which all the text is null must not make another column pass for the text.
+    A batch in which all the text is null must not make another column pass for the text. pandas
+    gives such a column a type for floats.
     """
     kind = column.dtype if hasattr(column, "dtype") else column.type
-    if not _TYPE_FOR_TEXT.match(str(getattr(kind, "name", kind))):
+    name = str(getattr(kind, "name", kind))
+    if not _TYPE_FOR_TEXT.match(name) and not (len(column) and _TYPE_FOR_NAN.match(name)):
         return False
     for value in column:
         try:
@@ -219,7 +230,7 @@ def _holds_text(column: Any) -> bool:
 
 
 def text_position(table: Any, text_column: str | int | None) -> int:
-    """Where `text_column` is or, without one, the only column of text."""
+    """Where `text_column` is or, without one, the column ``text`` or the only column of text."""
     names = column_names(table)
     if text_column is not None:
         if names.count(text_column) == 1:
@@ -233,6 +244,8 @@ def text_position(table: Any, text_column: str | int | None) -> int:
         raise InputError(f"text_column={text_column!r} must name one of the columns {names}")
     if len(names) == 1:
         return 0
+    if names.count("text") == 1:
+        return names.index("text")
     found = [position for position in range(len(names)) if _holds_text(_column(table, position))]
     if len(found) != 1:
         raise InputError(

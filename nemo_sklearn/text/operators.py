@@ -3,9 +3,11 @@
 import copy
 import inspect
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 
 from nemo_sklearn.errors import at_row
@@ -22,8 +24,17 @@ class Settings:
 
     hash_key: HashKey = (0, 0)
     strict: bool = False
-    """Raise wherever NeMo does, rather than follow the rules for blank and cut text."""
+    """Raise wherever NeMo does, rather than follow our rules for blank text and lone surrogates."""
     threads: int | None = None
+    exact: bool = True
+    """If false, only the decisions are used, so a bound that settles one may stand for a score."""
+
+
+def check_threads(threads: int | None) -> int | None:
+    """`threads`, if it is a number of threads or `None`."""
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise ValueError(f"threads must be at least 1, or None, not {threads!r}")
+    return threads
 
 
 class derived(cached_property[_Result]):
@@ -80,6 +91,8 @@ class Operator:
     nemo_attributes: ClassVar[dict[str, str]] = {}
     """Where NeMo's class keeps a parameter, if not under its name, with or without a ``_``."""
 
+    _nemo_base: ClassVar[tuple[str, str]] = ("", "")
+    """The module and the name of NeMo's base class for this kind of operator."""
     nemo_path: ClassVar[str | None] = None
     """The import path of the same class in NeMo, if NeMo has it. A subclass does not inherit it."""
 
@@ -90,6 +103,16 @@ class Operator:
         # A user's subclass goes by its own name or `_name`, not by that of our class.
         if "name" not in vars(cls) and is_stock(cls, "name"):
             cls.name = vars(Operator)["name"]  # type: ignore[method-assign]
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[Self]:
+        # NeMo's stages take only instances of its own base classes, and `isinstance` reads this
+        # before it answers. So ours are registered with those in time, whichever package was
+        # imported first, with no import of NeMo and no import hook.
+        module, name = self._nemo_base
+        if (base := getattr(sys.modules.get(module), name, None)) is not None:
+            base.register(type(self))
+        return type(self)
 
     @property
     def name(self) -> str:

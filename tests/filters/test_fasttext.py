@@ -29,7 +29,7 @@ def test_language_id_scores_and_keeps_as_nemo(lid_path, lang):
     keeps = [theirs.keep_document(score) for score in scores]
     ours = FastTextLangId(lid_path, 0.7, lang)
     assert [ours.score_document(text) for text in TEXTS] == scores
-    assert ours.score_strings(Texts([*TEXTS, None]), Settings()) == [*scores, None]
+    assert ours.judge_batch(Texts(TEXTS), Settings()).columns()[""].tolist() == scores
     for step in (ours, theirs, clone(ours), pickle.loads(pickle.dumps(ours))):
         assert FilterSelector([step]).mask(TEXTS).tolist() == keeps
 

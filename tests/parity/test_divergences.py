@@ -97,8 +97,8 @@ def test_a_quality_mask_that_keeps_at_another_rate_fails(monkeypatch, tmp_path, 
     judge = FastTextQualityFilter.judge_batch
 
     def spoiled(*args):
-        scores, keep = judge(*args)
-        return scores, spoil(keep)
+        judgement = judge(*args)
+        return judgement._replace(keeps=spoil(judgement.keeps))
 
     monkeypatch.setattr(FastTextQualityFilter, "judge_batch", spoiled)
     monkeypatch.setattr("parity.shrink._SECONDS", 0)

@@ -4,10 +4,12 @@ from importlib.resources import files
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
+from nemo_sklearn import FilterSelector
 from nemo_sklearn.filters import SubstringFilter, WordCountFilter
 from nemo_sklearn.language import LanguageFilter
-from nemo_sklearn.pipelines import PipelineError, read_actions, read_pipeline, read_steps
-from nemo_sklearn.plan.steps import Step, adopt, resolve_steps, with_params
+from nemo_sklearn.pipelines import PipelineError, read_pipeline, read_steps, steps_of
+from nemo_sklearn.plan.parameters import with_params
+from nemo_sklearn.plan.steps import Step, adopt, resolve_steps
 from tests.pipelines.nodes import TEXT, fasttext, heuristic, modifier, stage
 
 STOCK = files("nemo_curator") / "config" / "text"
@@ -33,7 +35,7 @@ def tokenizer(tmp_path_factory, pages):
 def test_a_preset_is_nemos_stock_file(preset, nemo_stages):
     path = STOCK / f"heuristic_filter_{preset}_pipeline.yaml"
     theirs = resolve_steps([stage.filter_obj[0] for stage in nemo_stages(path)])
-    assert resolve_steps(preset) == read_steps(path) == theirs
+    assert resolve_steps(preset) == steps_of(path) == theirs
 
 
 def test_the_code_preset_is_nemos_stock_file(tokenizer):
@@ -41,7 +43,7 @@ def test_the_code_preset_is_nemos_stock_file(tokenizer):
         STOCK / "code_filter_pipeline.yaml", [*PATHS, f"path_to_tokenizer={tokenizer}"]
     )
     ours = with_params(resolve_steps("code"), {"tokenizer_fertility__path_to_tokenizer": tokenizer})
-    assert [action.step for action in file.actions] == ours
+    assert file.steps == ours
 
 
 def test_the_stock_fasttext_file_is_read_as_nemo_reads_it(lid_path, nemo_stages):
@@ -63,7 +65,7 @@ def test_the_stock_fasttext_file_is_read_as_nemo_reads_it(lid_path, nemo_stages)
 def test_the_module_paths_of_any_release_are_known(stages, filters, save):
     operator = {"_target_": f"{TEXT}.{filters}.WordCountFilter", "_args_": [7]}
     path = save({"_target_": f"{TEXT}.{stages}.ScoreFilter", "filter_obj": operator})
-    assert read_steps(path) == [Step(WordCountFilter(7), "word_count")]
+    assert steps_of(path) == [Step(WordCountFilter(7), "word_count")]
 
 
 def test_a_target_is_never_imported(save, tmp_path, monkeypatch):
@@ -71,7 +73,7 @@ def test_a_target_is_never_imported(save, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     path = save(stage("ScoreFilter", {"_target_": "own_filters.WordCountFilter"}))
     with pytest.raises(PipelineError, match=r"stages\.1: unknown _target_ own_filters"):
-        read_steps(path)
+        steps_of(path)
     assert "own_filters" not in sys.modules
 
 
@@ -89,8 +91,8 @@ def test_overrides_set_add_and_delete():
         ],
     )
     assert (file.reader.paths, file.writer.path) == (["a", "b"], "body/kept")
-    assert {action.source for action in file.actions} == {"body"}
-    assert file.actions[10].step == Step(WordCountFilter(20), "word_count", invert=True)
+    assert {step.field for step in file.steps} == {"body"}
+    assert file.steps[10] == Step(WordCountFilter(20), "word_count", invert=True, field="body")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,7 @@ def test_overrides_set_add_and_delete():
     ],
 )
 def test_an_overrides_value_is_hydras(text, save):
-    override = f"stages.1.modifier_fn.label={text}"
+    override = f"+stages.1.modifier_fn.label={text}"
     (step,) = read_steps(save(stage("Modify", modifier("FastTextLabelModifier"))), [override])
     theirs = OverridesParser.create().parse_override(override).value()
     assert repr(step.operator.label) == repr(theirs)
@@ -133,7 +135,7 @@ def test_a_path_needs_no_quotes(path):
         (["input=x"], "the override input: the file has no key 'input'; it has .*input_path"),
         (["input_path"], "expected KEY=VALUE"),
         (["stages.99.invert=true"], "stages.99"),
-        ([*PATHS, "stages.12.filter_obj.min_word=2"], "stages.12: .*no parameter 'min_word'"),
+        ([*PATHS, "+stages.12.filter_obj.min_word=2"], "stages.12: .*no parameter 'min_word'"),
         ([*PATHS, "stages.12.filter_obj.min_words=few"], "stages.12: .*'few', not a number"),
         ([*PATHS, "text_field=${absent}"], "stages.1: .*'absent' not found"),
     ],
@@ -212,26 +214,25 @@ def test_the_readers_and_writers_options_are_passed_on(save):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        (stage("Score", WORDS, score_field="n"), "make it a ScoreFilter"),
-        (stage("Filter", WORDS, filter_field="n"), "make it a ScoreFilter"),
-        (stage("ScoreFilter", WORDS, text_field="title"), "reads 'title'"),
+        (stage("Filter", WORDS, filter_field="n"), "read 'text' and 'n'"),
+        (stage("ScoreFilter", WORDS, text_field="title"), "read 'text' and 'title'"),
         (stage("Modify", modifier("UrlRemover"), output_fields="clean"), "writes to 'clean'"),
     ],
 )
 def test_steps_are_refused_where_one_column_cannot_express_the_file(second, message, save):
-    with pytest.raises(PipelineError, match=message):
-        read_steps(save(PLAIN, second))
+    with pytest.raises(ValueError, match=message):
+        FilterSelector(save(PLAIN, second)).fit()
 
 
 def test_a_reason_is_the_filters_plain_name(save):
-    actions = read_actions(
+    steps = steps_of(
         save(
             stage("Score", WORDS, score_field="n"),
             stage("Filter", WORDS, filter_field="n"),
             stage("ScoreFilter", WORDS, name="length"),
         )
     )
-    assert [action.step.name for action in actions if action.rejects] == ["word_count", "length"]
+    assert [step.name for step in steps if step.rejects] == ["word_count", "length"]
 
 
 def test_an_escape_is_undone_as_often_as_nemo_undoes_it(save, nemo_stages):
@@ -244,13 +245,13 @@ def test_an_escape_is_undone_as_often_as_nemo_undoes_it(save, nemo_stages):
 def test_an_alias_repeats_a_stage(save):
     path = save(PLAIN, PLAIN)
     assert "*id" in path.read_text()
-    assert [step.name for step in read_steps(path)] == ["word_count", "word_count_2"]
+    assert [step.name for step in steps_of(path)] == ["word_count", "word_count_2"]
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "PIPELINE.YML"
     path.write_text(ENGLISH.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
-    assert read_steps(path) == resolve_steps("english")
+    assert steps_of(path) == resolve_steps("english")
 
 
 @pytest.mark.parametrize(
@@ -277,5 +278,5 @@ def test_a_file_that_is_no_pipeline_is_refused_with_the_cause(content, message, 
 def test_a_file_can_name_the_language_filter(save, lid_path):
     options = {"target_language": "de", "model_path": str(lid_path), "use_lingua_fallback": False}
     node = {"_target_": "nemo_sklearn.language.LanguageFilter", **options}
-    [action] = read_pipeline(save(stage("ScoreFilter", node))).actions
-    assert action.step == Step(LanguageFilter(**options), "language")
+    [step] = read_pipeline(save(stage("ScoreFilter", node))).steps
+    assert step == Step(LanguageFilter(**options), "language")

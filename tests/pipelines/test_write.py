@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from nemo_sklearn import Step, filters, modifiers
 from nemo_sklearn._native import Texts
-from nemo_sklearn.pipelines import PipelineError, read_steps, write_pipeline
-from nemo_sklearn.pipelines.write import _target
+from nemo_sklearn.pipelines import PipelineError, steps_of, write_pipeline
+from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import CLASSES, resolve_steps
 from nemo_sklearn.text.hash_order import process_key
@@ -43,10 +43,10 @@ def test_nemo_keeps_the_same_documents_with_the_written_file(spec, path, pages, 
     texts = [page["text"] for page in pages]
     texts += [f"{texts[0]}\n???\n${{HOME}}\nno", f"{texts[0]} ${{x}}"]
     steps = resolve_steps(spec)
-    write_pipeline(steps, path, text_field="body")
+    write_pipeline(with_text_field(steps, "body"), path)
     theirs = [row["body"] for row in nemo_records(path, [{"body": text} for text in texts])]
     assert 0 < len(theirs) < len(texts)
-    for each in (steps, read_steps(path)):
+    for each in (steps, steps_of(path)):
         selection = Plan(each, process_key()).select(Texts(texts))
         assert [selection.texts[row] for row in np.flatnonzero(selection.kept)] == theirs
 
@@ -59,9 +59,9 @@ def test_hydra_composes_the_written_file(path):
     assert "PYTHONHASHSEED=7" in path.read_text()
 
 
-@pytest.mark.parametrize("name", sorted(CLASSES.keys() - {"PiiModifier"}))
+@pytest.mark.parametrize("name", sorted(name for name, kind in CLASSES.items() if kind.nemo_path))
 def test_every_class_is_written_where_nemo_has_it_with_nemos_parameters(name):
-    theirs = get_class(_target(CLASSES[name]))
+    theirs = get_class(CLASSES[name].nemo_path)
     assert set(inspect.signature(CLASSES[name]).parameters) == set(
         inspect.signature(theirs).parameters
     )
@@ -77,14 +77,14 @@ def test_any_string_reaches_nemo_and_reads_back(path, nemo_stages, text):
     steps = [Step(filters.SubstringFilter(text, "any"), "own_name", invert=True)]
     write_pipeline(steps, path)
     assert nemo_stages(path)[0].filter_obj[0]._substring == text
-    assert read_steps(path) == steps
+    assert steps_of(path) == steps
 
 
 def test_a_token_is_not_written(path):
     counter = filters.TokenCountFilter(
         hf_model_name="gated", hf_token="hf_one", transformers_init_kwargs={"token": "hf_two"}
     )
-    write_pipeline([Step(counter)], path)
+    write_pipeline(steps_of(counter), path)
     assert not re.search(r"hf_one|hf_two|\*\*\*", path.read_text())
 
 
@@ -96,12 +96,12 @@ class Own(filters.WordCountFilter):
 @pytest.mark.parametrize(
     ("operator", "message"),
     [
-        (Own(), "step own .*NeMo has no class"),
+        (type("Local", (Own,), {})(), "step local.*a module of its own"),
         (filters.TokenCountFilter(tokenizer=object()), "tokenizer: a file cannot hold"),
         (filters.WordCountFilter(min_words="few"), "not a number"),
     ],
 )
 def test_a_step_that_nemo_cannot_run_is_refused_and_nothing_is_written(operator, message, path):
     with pytest.raises(PipelineError, match=message):
-        write_pipeline([Step(operator)], path)
+        write_pipeline(steps_of(operator), path)
     assert not path.exists()

@@ -3,7 +3,8 @@ import pytest
 from nemo_sklearn import Step
 from nemo_sklearn.filters import SubstringFilter, WordCountFilter
 from nemo_sklearn.modifiers import UrlRemover
-from nemo_sklearn.plan.steps import resolve_steps, step_params, with_params
+from nemo_sklearn.plan.parameters import step_params, with_params
+from nemo_sklearn.plan.steps import resolve_steps
 
 
 def test_a_repeated_filter_is_numbered_around_the_names_that_were_given():
@@ -50,5 +51,5 @@ def test_a_preset_in_a_list_stands_for_its_filters():
 
 
 def test_a_misspelt_step_is_answered_with_the_nearest():
-    with pytest.raises(ValueError, match="did you mean a parameter of the step word_count"):
+    with pytest.raises(ValueError, match="did you mean the step word_count"):
         with_params(resolve_steps("english"), {"wordcount__min_words": 3})

@@ -257,6 +257,28 @@ impl Texts {
         PyArray1::from_iter(py, self.rows.iter().map(changed))
     }
 
+    /// The rows that a modifier has written, and whose text is not what it is in `before`.
+    fn differs<'py>(&self, py: Python<'py>, before: &Self) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        self.check_length(before.len())?;
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let rows = self.rows.iter().zip(&before.rows).map(|pair| match pair {
+            (Some(new), Some(old)) if new.changed => {
+                new.source.utf8(&mut ours) != old.source.utf8(&mut theirs)
+            }
+            _ => false,
+        });
+        Ok(PyArray1::from_iter(py, rows))
+    }
+
+    fn overlaid(&self, py: Python<'_>, top: &Self) -> PyResult<Self> {
+        self.check_length(top.len())?;
+        let rows = top.rows.iter().zip(&self.rows);
+        Ok(Self {
+            rows: rows.map(|(new, old)| Some(new.as_ref().or(old.as_ref())?.share(py))).collect(),
+            buffer: Arc::new((self.buffer.clone(), top.buffer.clone())),
+        })
+    }
+
     fn sizes<'py>(
         &self,
         py: Python<'py>,

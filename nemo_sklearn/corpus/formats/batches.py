@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn.corpus.failures import Unfinished, Unreadable
 from nemo_sklearn.corpus.formats.catalog import FileFormat
-from nemo_sklearn.pipelines import Fields
+from nemo_sklearn.plan.batch import Fields
 
 CHUNK_BYTES: Final = 2 << 20
 """Large enough for Python's share of the work to vanish, small enough to stay in the cache."""

@@ -9,7 +9,9 @@ from nemo_sklearn import Step
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import NumbersFilter, WordCountFilter
 from nemo_sklearn.modifiers import MarkdownRemover
-from nemo_sklearn.pipelines import Program, read_actions
+from nemo_sklearn.pipelines import steps_of
+from nemo_sklearn.plan.layout import with_scores
+from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import resolve_steps
 from nemo_sklearn.text.hash_order import process_key
 from tests.pipelines.nodes import fasttext, heuristic, modifier, stage
@@ -35,8 +37,8 @@ class Records:
         return [row.get(field) for row in self.rows]
 
 
-def kept_records(program, rows):
-    outcome = program.run(Records(rows))
+def kept_records(plan, rows):
+    outcome = plan.run(Records(rows))
     written = {field: texts.to_list() for field, texts in outcome.modified.items()}
     written |= {field: column.tolist() for field, column in outcome.added.items()}
     return [
@@ -46,8 +48,8 @@ def kept_records(program, rows):
     ]
 
 
-def reasons(program, rows):
-    return [[*program.reasons, None][each] for each in program.run(Records(rows)).rejected_by]
+def reasons(plan, rows):
+    return [[*plan.reasons, None][each] for each in plan.run(Records(rows)).rejected_by]
 
 
 PIPELINES = {
@@ -91,12 +93,12 @@ PIPELINES = {
 @pytest.mark.parametrize("stages", PIPELINES.values(), ids=PIPELINES)
 def test_records_come_out_as_from_nemo(stages, save, pages, nemo_records):
     path = save(*stages)
-    program = pickle.loads(pickle.dumps(Program(read_actions(path), process_key())))
+    plan = pickle.loads(pickle.dumps(Plan(steps_of(path), process_key())))
     theirs = nemo_records(path, pages)
     assert theirs
     assert theirs != pages
     # The repr tells 3 from 3.0, and shows the order of the fields.
-    assert repr(kept_records(program, pages)) == repr(theirs)
+    assert repr(kept_records(plan, pages)) == repr(theirs)
 
 
 def test_a_language_score_is_stored_as_nemos_string(save, pages, nemo_records, lid_path):
@@ -106,16 +108,16 @@ def test_a_language_score_is_stored_as_nemos_string(save, pages, nemo_records, l
         stage("ScoreFilter", english, score_field="language"),
         stage("Filter", sure, filter_field="language"),
     )
-    program = Program(read_actions(path))
-    assert program.added == {"language": str}
-    assert [] != kept_records(program, pages) == nemo_records(path, pages)
+    plan = Plan(steps_of(path))
+    assert plan.added == {"language": str}
+    assert [] != kept_records(plan, pages) == nemo_records(path, pages)
 
 
-def test_a_program_declares_its_fields(save):
-    program = Program(read_actions(save(*PIPELINES["modifiers between filters"])))
-    assert program.inputs == program.modified == ["text", "title"]
-    assert program.added == {"words": int}
-    assert program.reasons == ["numbers", "word_count", "repeating_top_3grams", "missing_text"]
+def test_a_plan_declares_its_fields(save):
+    plan = Plan(steps_of(save(*PIPELINES["modifiers between filters"])))
+    assert plan.inputs == plan.modified == ["text", "title"]
+    assert plan.added == {"words": int}
+    assert plan.reasons == ["numbers", "word_count", "repeating_top_3grams", "missing_text"]
 
 
 STEPS = resolve_steps([NumbersFilter(), MarkdownRemover(), Step(WordCountFilter(2), "long")])
@@ -124,54 +126,54 @@ ROWS = [{"text": "**two** words"}, {"text": "1 2 3"}, {"text": "one"}, {"text": 
 
 @pytest.mark.parametrize("scores", [False, True])
 def test_the_first_filter_to_reject_is_the_reason(scores):
-    program = Program.from_steps(STEPS, scores=scores)
-    assert reasons(program, ROWS) == [None, "numbers", "long", "missing_text", "missing_text"]
-    modified = program.run(Records(ROWS)).modified["text"]
+    plan = Plan(with_scores(STEPS) if scores else STEPS, score_rejected=scores)
+    assert reasons(plan, ROWS) == [None, "numbers", "long", "missing_text", "missing_text"]
+    modified = plan.run(Records(ROWS)).modified["text"]
     assert (modified[0], modified.changed()[0]) == ("two words", True)
 
 
 @pytest.mark.parametrize("reject", [False, True])
 def test_with_scores_every_text_gets_every_score(reject):
-    outcome = Program.from_steps(STEPS, scores=True, reject=reject).run(Records(ROWS))
+    outcome = Plan(with_scores(STEPS, reject), score_rejected=True).run(Records(ROWS))
     assert outcome.added["numbers"].tolist() == [0.0, 0.6, 0.0, None, None]
     assert outcome.added["long"].tolist() == [2, 3, 1, None, None]
     assert outcome.kept.all() != reject
 
 
 def test_a_null_passes_a_modifier(save):
-    program = Program(read_actions(save(stage("Modify", MARKDOWN, input_fields="title"))))
-    assert kept_records(program, [{"title": None}]) == [{"title": None}]
+    plan = Plan(steps_of(save(stage("Modify", MARKDOWN, input_fields="title"))))
+    assert kept_records(plan, [{"title": None}]) == [{"title": None}]
 
 
 @pytest.mark.parametrize("invert", [False, True])
 def test_a_filter_rejects_a_null_score_inverted_or_not(save, invert):
-    program = Program(read_actions(save(stage("Filter", WORDS, filter_field="n", invert=invert))))
-    assert reasons(program, [{}, {"n": float("nan")}]) == ["word_count"] * 2
+    plan = Plan(steps_of(save(stage("Filter", WORDS, filter_field="n", invert=invert))))
+    assert reasons(plan, [{}, {"n": float("nan")}]) == ["word_count"] * 2
 
 
 def test_a_stored_score_of_the_wrong_type_is_named_with_its_row(save):
-    program = Program(read_actions(save(stage("Filter", WORDS, filter_field="n"))))
+    plan = Plan(steps_of(save(stage("Filter", WORDS, filter_field="n"))))
     with pytest.raises(TypeError, match=r"(?s)row 1.*field 'n'"):
-        program.run(Records([{"n": 30}, {"n": "30"}]))
+        plan.run(Records([{"n": 30}, {"n": "30"}]))
 
 
 def test_a_score_is_not_read_as_text(save):
     path = save(stage("Score", WORDS, score_field="n"), stage("ScoreFilter", WORDS, text_field="n"))
     with pytest.raises(ValueError, match="'n', which holds a score"):
-        Program(read_actions(path))
+        Plan(steps_of(path))
 
 
 @pytest.mark.parametrize("stages", PIPELINES.values(), ids=PIPELINES)
 def test_an_empty_batch_gives_empty_fields(stages, save):
-    assert kept_records(Program(read_actions(save(*stages))), []) == []
+    assert kept_records(Plan(steps_of(save(*stages))), []) == []
 
 
 def test_a_preset_runs_without_the_heavy_libraries():
     code = """
 import sys
-from nemo_sklearn.pipelines import Program
-from nemo_sklearn.plan.steps import resolve_steps
-Program.from_steps(resolve_steps("english"), scores=True)
+from nemo_sklearn.pipelines import configured_steps
+from nemo_sklearn.plan.run import Plan
+Plan(configured_steps(["english"], [("word_count.min_words", "3")]))
 print({"omegaconf", "yaml", "pandas", "pyarrow", "sklearn", "nemo_curator"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,68 @@
+"""Hydra's overrides, read by Hydra's own parser and applied by its rules."""
+
+import re
+from typing import Any
+
+_ABSENT = object()
+
+
+def apply_override(root: Any, override: str) -> None:
+    """Apply ``key=value``, ``+key=value``, ``++key=value``, ``~key`` or ``~key=value``."""
+    from omegaconf import OmegaConf
+
+    parsed = _parse(override)
+    key, value = parsed.key_or_group, parsed.value()
+    if key.startswith(("hydra.", "hydra/")):
+        if "/" not in key and not parsed.is_delete():  # the others choose Hydra's logging
+            OmegaConf.update(root, key, value)
+        return
+    parent_key, _, leaf = key.rpartition(".")
+    parent = OmegaConf.select(root, parent_key)
+    children = range(len(parent)) if OmegaConf.is_list(parent) else ()
+    children = parent.keys() if OmegaConf.is_dict(parent) else children
+    child = next((child for child in children if str(child) == leaf), _ABSENT)
+    # To Hydra, a null and a `???` are no value.
+    old = OmegaConf.select(root, key)
+    if child is _ABSENT and not (parsed.is_add() or parsed.is_force_add()):
+        known = [str(child) for child in children if child != "hydra"]
+        raise ValueError(
+            f"{parent_key or 'the file'} has no key {leaf!r}"
+            + (f"; it has {', '.join(known)}" if known else "")
+            + ("" if parsed.is_delete() else f". To add it, write +{key}=VALUE.")
+        )
+    if parsed.is_delete():
+        if old is None:
+            raise ValueError(f"{key} has no value to delete")
+        if value is not None and value != old:
+            raise ValueError(f"{key} has another value. To delete it whatever it is, write ~{key}.")
+        del parent[child]
+    elif parsed.is_add() and old is not None and not isinstance(value, dict | list):
+        raise ValueError(f"{key} has a value already. To change it, leave out the +.")
+    else:
+        OmegaConf.update(root, key, value, merge=True)
+
+
+def _parse(override: str) -> Any:
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.errors import HydraException
+
+    key, _, text = override.partition("=")
+    # Hydra wants quotes around a path such as `lang=en/[0-3].jsonl`, and reads 2024_01 as a number.
+    is_bare_path = "path" in key.rpartition(".")[2] and re.fullmatch(
+        r"[^\[{'\"$,\\][^'$,\\]*", text
+    )
+    if is_bare_path and text.lower() != "null":
+        override = f"{key}='{text}'"
+    try:
+        parsed = OverridesParser.create().parse_overrides([override])[0]
+    except HydraException as error:
+        raise ValueError(
+            "expected KEY=VALUE in Hydra's syntax, with quotes around a value that has special "
+            f"characters: \"{key}='...'\""
+        ) from error
+    if parsed.is_sweep_override() or parsed.package is not None:
+        raise ValueError(
+            "a sweep or a config group cannot be run. For a list write [a,b], and put a string "
+            "that has a comma in quotes."
+        )
+    return parsed
