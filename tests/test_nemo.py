@@ -220,3 +220,10 @@ def test_a_real_run_writes_the_same_bytes(after_ray):
 def test_the_ray_data_recipe_keeps_what_the_selector_keeps(after_ray):
     expected = FilterSelector(hash_seed=5).fit_transform(ALL_TEXTS)
     assert sorted(pd.read_parquet(after_ray / "kept")["text"]) == sorted(expected)
+
+
+def test_a_stage_that_cannot_be_resumed_stays_so():
+    stages = [ScoreFilter(heuristic.WordCountFilter()), ScoreFilter(heuristic.UrlsFilter())]
+    assert accelerate(Pipeline("clean", stages=stages)).stages[0].is_resumable
+    stages[1].is_resumable = False
+    assert not accelerate(Pipeline("clean", stages=stages)).stages[0].is_resumable

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from nemo_sklearn.estimators.base import FilterListEstimator, SameContainerMixin
-from nemo_sklearn.estimators.row_alignment import refuse_side_by_side
+from nemo_sklearn.estimators.callers import refuse_side_by_side
 from nemo_sklearn.pipelines import write_pipeline
 from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.report import Report

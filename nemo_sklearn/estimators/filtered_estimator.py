@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
-from typing import Any, Final, Self
+from typing import Any, Final, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from nemo_sklearn.estimators.base import text_input
+from nemo_sklearn.estimators.constant import better_constant
 from nemo_sklearn.estimators.filter_selector import FilterSelector, fitted_clone
 from nemo_sklearn.estimators.labels import require_documents, require_one_each, row_count
 from nemo_sklearn.estimators.saved import SavedEstimator
@@ -25,8 +26,8 @@ from nemo_sklearn.text.containers import take_rows
 _Mask = NDArray[np.bool_]
 
 _METHODS: Final = ("fit", "fit_predict", "predict", "predict_proba", "decision_function", "score")
-_CERTAIN: Final = float(np.finfo(np.float32).max)
-"""A margin beyond any other. scikit-learn's metrics refuse an infinite one."""
+_MARGIN_ROWS: Final = 500
+"""How many training rows show the range of the estimator's margins."""
 _NOISE: Final = -1
 """scikit-learn's label for a row that is in no cluster."""
 
@@ -38,7 +39,7 @@ def _estimator_has(method: str) -> Callable[["FilteredEstimator"], bool]:
 class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[misc]
     """Fit an estimator on the documents that a selector keeps, and predict for every row.
 
-    `X`, `y`, `sample_weight` and any other parameter with a value a row are subset together.
+    `X`, `y`, `sample_weight` and any other parameter with one value per row are subset together.
 
     Parameters
     ----------
@@ -47,13 +48,19 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
     estimator : classifier, regressor or clusterer
         It takes `X`'s rows as they are, so it is usually a pipeline that starts with a vectorizer.
     rejected : label or number, optional
-        The prediction for a rejected row. By default it is the estimator's own, for which a null
+        The prediction for a rejected row. By default `fallback` decides.
+    fallback : {"auto", "estimator"}, default="auto"
+        What predicts for a rejected row if there is no `rejected`. With "auto", `fit` tries the
+        estimator and a constant (the most frequent class, or the mean) on the rejected training
+        rows, and takes the better. With "estimator" it is always the estimator, for which a null
         document counts as an empty one.
 
     Attributes
     ----------
     selector_, estimator_ : estimator
         The fitted clones.
+    constant_ : DummyClassifier, DummyRegressor or None
+        What predicts for the rejected rows, if `fit` found it better there than the estimator.
     classes_ : ndarray
         A classifier's classes.
     labels_ : ndarray of shape (n_documents,)
@@ -75,10 +82,34 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
     ['leaf', 'junk']
     """
 
-    def __init__(self, selector: FilterSelector, estimator: Any, *, rejected: Any = None) -> None:
+    # An estimator that was saved in format 1 has none of these three, and behaves as they say.
+    fallback = "estimator"
+    constant_: Any = None
+    margin_ = float(np.finfo(np.float32).max)
+    """The size of the margin that `decision_function` gives to a `rejected` class."""
+
+    def __init__(
+        self,
+        selector: FilterSelector,
+        estimator: Any,
+        *,
+        rejected: Any = None,
+        fallback: Literal["auto", "estimator"] = "auto",
+    ) -> None:
         self.selector = selector
         self.estimator = estimator
         self.rejected = rejected
+        self.fallback = fallback
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Those of the selector take effect at once, fitted or not."""
+        super().set_params(**params)
+        if hasattr(self, "selector_"):
+            if "selector" in params:
+                self.selector_ = fitted_clone(self.selector, None)
+            elif keys := [key for key in params if key.startswith("selector__")]:
+                self.selector_.set_params(**{key.partition("__")[2]: params[key] for key in keys})
+        return self
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Self:
         """Fit the estimator on the kept rows.
@@ -116,36 +147,59 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
     @available_if(_estimator_has("predict"))  # type: ignore[untyped-decorator]
     def predict(self, X: Any, **params: Any) -> Any:
         """A prediction for each row of `X`."""
-        return self._respond("predict", X, params, lambda _: self.rejected)
+        constant = self._constant()
+
+        def fill(own: NDArray[Any]) -> Any:
+            return own, self.rejected if constant is None else constant.predict([None])[0]
+
+        return self._respond("predict", X, params, fill)
 
     @available_if(_estimator_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any, **params: Any) -> Any:
         """Probabilities for each row. With `rejected`, a rejected row has 1 in that column only."""
-        return self._respond("predict_proba", X, params, self._is_rejected_column)
+        constant = self._constant()
+
+        def fill(own: NDArray[Any]) -> Any:
+            if constant is None:
+                return own, self._is_rejected_column(own)
+            return self._for_all_classes(own, 0), constant.class_prior_
+
+        return self._respond("predict_proba", X, params, fill)
 
     @available_if(_estimator_has("decision_function"))  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any, **params: Any) -> Any:
-        """Margins for each row. With `rejected`, a rejected row has a vast one for that class."""
+        """Margins for each row.
 
-        def margin(own: NDArray[Any]) -> Any:
+        With `rejected`, a rejected row's margin for that class is a little beyond those of the
+        training rows, so that it ranks as certain and can still be calibrated.
+        """
+        constant = self._constant()
+
+        def fill(own: NDArray[Any]) -> Any:
+            if constant is not None:
+                logs = np.log(constant.class_prior_)
+                if len(logs) == 2:
+                    return own, logs[1] - logs[0]
+                own = own if own.ndim == 2 else np.column_stack([-own, own])
+                return self._for_all_classes(own, -self.margin_), logs - logs.mean()
             if own.ndim == 2:
-                return np.where(self._is_rejected_column(own), _CERTAIN, -_CERTAIN)
+                return own, np.where(self._is_rejected_column(own), self.margin_, -self.margin_)
             classes = list(getattr(self, "classes_", (-1, 1)))  # those of an outlier detector
-            signed = dict(zip(classes, (-_CERTAIN, _CERTAIN), strict=False))
-            return signed.get(self.rejected, np.nan)
+            signed = dict(zip(classes, (-self.margin_, self.margin_), strict=False))
+            return own, signed.get(self.rejected, np.nan)
 
-        return self._respond("decision_function", X, params, margin)
+        return self._respond("decision_function", X, params, fill)
 
     @available_if(_estimator_has("score"))  # type: ignore[untyped-decorator]
     def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Any:
         """The estimator's own score on every row.
 
-        With `rejected`, it is the accuracy or R² of `predict` on every row, or, for an estimator
-        that is neither a classifier nor a regressor, its own score on the kept rows.
+        If the rejected rows get a constant, it is the accuracy or R² of `predict` on every row, or,
+        for an estimator that is neither a classifier nor a regressor, its score on the kept rows.
         """
         check_is_fitted(self)
         params = self._routed("score", params, sample_weight)
-        if self.rejected is None:
+        if self.rejected is None and self._constant() is None:
             return self.estimator_.score(self.selector_._modify_all(X), y, **params)
         if is_classifier(self) or is_regressor(self):
             metric = accuracy_score if is_classifier(self) else r2_score
@@ -155,7 +209,7 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
 
     @property
     def classes_(self) -> Any:
-        return self.estimator_.classes_
+        return (self._constant() or self.estimator_).classes_
 
     @property
     def n_features_in_(self) -> int:
@@ -184,6 +238,8 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
         self, method: str, X: Any, y: Any, sample_weight: Any, params: dict[str, Any]
     ) -> tuple[_Mask, Any]:
         """The kept rows, and what `method` of the estimator gives for them."""
+        if self.fallback not in ("auto", "estimator"):
+            raise ValueError(f'fallback must be "auto" or "estimator", not {self.fallback!r}')
         selector = fitted_clone(self.selector, X)
         kept, X_kept = selector._select(X)
         require_documents(len(kept))
@@ -200,7 +256,31 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
         estimator = clone(self.estimator)
         result = getattr(estimator, method)(X_kept, _subset(y, kept), **params)
         self.selector_, self.estimator_ = selector, estimator
+        self.constant_ = None
+        if self.rejected is None and self.fallback == "auto" and y is not None:
+            self.constant_ = better_constant(
+                estimator,
+                lambda: estimator.predict(selector._modify_all(take_rows(X, ~kept))),
+                y,
+                sample_weight,
+                ~kept,
+            )
+        if hasattr(estimator, "decision_function") and (
+            self.constant_ or self.rejected is not None
+        ):
+            sample = np.arange(kept.sum()) % -(-kept.sum() // _MARGIN_ROWS) == 0
+            margins = estimator.decision_function(take_rows(X_kept, sample))
+            self.margin_ = float(np.abs(margins).max() + 1)
         return kept, result
+
+    def _constant(self) -> Any:
+        return self.constant_ if self.rejected is None and self.fallback == "auto" else None
+
+    def _for_all_classes(self, own: NDArray[Any], absent: float) -> NDArray[Any]:
+        """The estimator's columns, with `absent` for a class that only rejected rows had."""
+        columns = np.full((len(own), len(self.classes_)), absent, dtype=own.dtype)
+        columns[:, np.searchsorted(self.classes_, self.estimator_.classes_)] = own
+        return columns
 
     def _routed(
         self, method: str, params: dict[str, Any], sample_weight: Any = None
@@ -219,11 +299,14 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
     def _respond(
         self, method: str, X: Any, params: dict[str, Any], fill: Callable[[NDArray[Any]], Any]
     ) -> Any:
-        """`method` of the estimator. With `rejected`, `fill` gives the value of a rejected row."""
+        """`method` of the estimator, or a constant for the rejected rows.
+
+        From the estimator's answer, `fill` gives the values of the kept rows and that constant.
+        """
         check_is_fitted(self)
         respond = getattr(self.estimator_, method)
         params = self._routed(method, params)
-        if self.rejected is None:
+        if self.rejected is None and self._constant() is None:
             return respond(self.selector_._modify_all(X), **params)
         kept, X_asked = self.selector_._select(X)
         asked = kept
@@ -232,7 +315,7 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
             asked = np.arange(len(kept)) == 0
             X_asked = self.selector_._modify_all(take_rows(X, asked))
         own = np.asarray(respond(X_asked, **_subset_each(params, asked)))[: kept.sum()]
-        return _merged(kept, own, fill(own))
+        return _merged(kept, *fill(own))
 
     def _is_rejected_column(self, own: NDArray[Any]) -> list[bool]:
         columns = getattr(self, "classes_", range(own.shape[1]))

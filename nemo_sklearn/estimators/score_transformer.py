@@ -1,18 +1,19 @@
 """Documents to columns of scores."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
 from nemo_sklearn.estimators.base import FilterListEstimator
+from nemo_sklearn.estimators.callers import called_by_skrub
 from nemo_sklearn.plan.layout import feature_names, lay_out
 from nemo_sklearn.text.containers import read_texts
 
 
 class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[misc]
-    """Score documents: a row a document, a column a filter.
+    """Score documents, with one row per document and one column per filter.
 
     It learns nothing, so `transform` also works without `fit`.
 
@@ -49,6 +50,23 @@ class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[m
     ['word_count', 'numbers']
     """
 
+    prefix_ = ""
+    """What the names of the columns start with. In skrub, it is the name of the input column."""
+
+    @property
+    def __single_column_transformer__(self) -> bool:
+        """skrub applies a transformer that has this attribute to each column separately."""
+        if self.text_column is not None:
+            raise AttributeError("with a text_column, the transformer takes a whole table")
+        return True
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        column = getattr(X, "name", None)
+        self.prefix_ = f"{column}_" if isinstance(column, str) and called_by_skrub() else ""
+        return super().fit(X)
+
+    fit.__doc__ = FilterListEstimator.fit.__doc__
+
     def transform(self, X: Any) -> NDArray[np.float64]:
         """The scores, with NaN for a null document and for a blank one that NeMo cannot score.
 
@@ -65,4 +83,5 @@ class ScoreTransformer(TransformerMixin, FilterListEstimator):  # type: ignore[m
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The filters' names. `input_features` is ignored."""
-        return np.array(feature_names(lay_out(self._steps())), dtype=object)
+        names = feature_names(lay_out(self._steps()))
+        return np.array([self.prefix_ + name for name in names], dtype=object)

@@ -113,14 +113,16 @@ class Config:
 
     @contextmanager
     def _naming_missing_values(self) -> Iterator[None]:
-        from omegaconf.errors import OmegaConfBaseException
+        from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
         try:
             yield
         except OmegaConfBaseException as error:
             if not (missing := re.search(r"Missing mandatory value: (\S+)", str(error))):
                 raise
-            key = re.sub(r"\[(\d+)]", r".\1", missing[1])
+            # An interpolation's error has the key that it points to in its message only.
+            key = error.full_key if isinstance(error, MissingMandatoryValue) else missing[1]
+            key = re.sub(r"\[(\d+)]", r".\1", str(key))
             otherwise = f", or {self._how_to_set.format(key)}" if self._how_to_set else ""
             raise ValueError(f"{key} has no value. Set it in the file{otherwise}.") from error
 

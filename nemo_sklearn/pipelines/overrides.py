@@ -8,7 +8,7 @@ _ABSENT = object()
 
 def apply_override(root: Any, override: str) -> None:
     """Apply ``key=value``, ``+key=value``, ``++key=value``, ``~key`` or ``~key=value``."""
-    from omegaconf import OmegaConf
+    from omegaconf import OmegaConf, flag_override
 
     parsed = _parse(override)
     key, value = parsed.key_or_group, parsed.value()
@@ -23,7 +23,8 @@ def apply_override(root: Any, override: str) -> None:
     child = next((child for child in children if str(child) == leaf), _ABSENT)
     # To Hydra, a null and a `???` are no value.
     old = OmegaConf.select(root, key)
-    if child is _ABSENT and not (parsed.is_add() or parsed.is_force_add()):
+    may_add = parsed.is_add() or parsed.is_force_add()
+    if child is _ABSENT and not may_add:
         known = [str(child) for child in children if child != "hydra"]
         raise ValueError(
             f"{parent_key or 'the file'} has no key {leaf!r}"
@@ -39,7 +40,8 @@ def apply_override(root: Any, override: str) -> None:
     elif parsed.is_add() and old is not None and not isinstance(value, dict | list):
         raise ValueError(f"{key} has a value already. To change it, leave out the +.")
     else:
-        OmegaConf.update(root, key, value, merge=True)
+        with flag_override(root, "struct", not may_add):  # a struct refuses a new key at any depth
+            OmegaConf.update(root, key, value, merge=True)
 
 
 def _parse(override: str) -> Any:

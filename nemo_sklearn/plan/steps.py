@@ -106,7 +106,7 @@ def resolve_steps(
             steps.append(_step(item, expand))
             continue
         # Two files may each have a step of one name. The later step is then numbered.
-        taken = {step.name for step in steps}
+        taken = {step.name or own_name(step.operator) for step in steps}
         for each in PRESETS[item]() if _is_preset(item) else expand(item):
             step = _step(each, expand)
             steps.append(replace(step, name="") if step.name in taken else step)

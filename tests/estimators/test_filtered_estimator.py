@@ -4,15 +4,16 @@ import polars as pl
 import pytest
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone, is_classifier, is_clusterer, is_regressor
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from nemo_sklearn import FilteredEstimator, FilterSelector, ScoreTransformer
-from nemo_sklearn.filters import WordCountFilter
+from nemo_sklearn.filters import MeanWordLengthFilter, NumbersFilter, WordCountFilter
 from nemo_sklearn.modifiers import Slicer
 
 SELECTOR = FilterSelector([WordCountFilter(min_words=2)])
@@ -28,6 +29,10 @@ def on_words(model):
 
 def on_length(model):
     return make_pipeline(ScoreTransformer([WordCountFilter()]), model)
+
+
+def on_ratio(model):
+    return make_pipeline(ScoreTransformer([NumbersFilter(), MeanWordLengthFilter()]), model)
 
 
 class Recorder(BaseEstimator):
@@ -83,8 +88,9 @@ def test_routed_weights_reach_the_score(rejected):
 
 
 @pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function"])
-def test_by_default_every_row_gets_the_estimators_own_answer(method):
-    model = FilteredEstimator(SELECTOR, on_words(LogisticRegression())).fit(TEXTS, LABELS)
+def test_every_row_can_get_the_estimators_own_answer(method):
+    model = FilteredEstimator(SELECTOR, on_words(LogisticRegression()), fallback="estimator")
+    model.fit(TEXTS, LABELS)
     alone = on_words(LogisticRegression()).fit(SELECTOR.transform(TEXTS), LABELS[KEPT])
     np.testing.assert_array_equal(getattr(model, method)(TEXTS), getattr(alone, method)(FILLED))
     assert model.score(TEXTS, LABELS) == alone.score(FILLED, LABELS)
@@ -187,3 +193,64 @@ def test_bad_input_is_refused_with_its_cause(arguments, message):
 def test_swapped_arguments_are_refused():
     with pytest.raises(TypeError, match="selector must be a FilterSelector"):
         FilteredEstimator(Recorder(), SELECTOR).fit(TEXTS)
+
+
+def drinks(short_label):
+    """Long texts labelled by their drink, and one-word texts that `short_label` labels."""
+    long = [f"{drink} number {i}" for i in range(20) for drink in ("tea", "coffee")]
+    short = ["tea", "coffee"] * 10
+    labels = [text.split()[0] for text in long] + [short_label(text) for text in short]
+    return long + short, np.array(labels)
+
+
+@pytest.mark.parametrize(
+    "short_label", [lambda _: "coffee", lambda _: "junk", str], ids=["constant", "new class", "own"]
+)
+def test_fit_learns_whether_the_estimator_or_a_constant_suits_the_rejected_rows(short_label):
+    texts, labels = drinks(short_label)
+    model = FilteredEstimator(SELECTOR, on_words(LogisticRegression())).fit(texts, labels)
+    assert (model.constant_ is None) == (short_label is str)
+    assert model.predict(texts).tolist() == labels.tolist()
+    assert model.score(texts, labels) == 1
+    probabilities, margins = model.predict_proba(texts), model.decision_function(texts)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert (model.classes_[probabilities.argmax(axis=1)] == labels).all()
+    winners = margins.argmax(axis=1) if margins.ndim == 2 else (margins > 0).astype(int)
+    assert (model.classes_[winners] == labels).all()
+
+
+@pytest.mark.parametrize(("short_targets", "expected"), [([50, 52, 54], 52), ([2, 2, 2.5], 2)])
+def test_a_regressor_gets_the_rejected_rows_mean_only_if_that_is_better(short_targets, expected):
+    texts = ["a b", "a b c", "a b c d", "x", "y", "z"]
+    model = FilteredEstimator(SELECTOR, on_length(LinearRegression()))
+    model.fit(texts, [4, 6, 8, *short_targets])
+    assert model.predict(["a b c d e", "w"]) == pytest.approx([10, expected])
+
+
+def test_rows_that_the_estimator_cannot_take_get_the_constant():
+    model = FilteredEstimator(
+        FilterSelector(WordCountFilter(1)), on_ratio(LogisticRegression(C=99))
+    )
+    model.fit(["1 2", "a b", "3 4", "c d", "", " "], [0, 1, 0, 1, 0, 0])
+    assert model.predict(["e f", ""]).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("rejected", [None, 0])
+def test_margins_calibrate_and_give_a_usable_threshold(rejected, make_corpus):
+    texts, labels = make_corpus(200, noise=0.1)
+    selector = FilterSelector([WordCountFilter(min_words=8)])
+    model = FilteredEstimator(selector, on_words(LogisticRegression()), rejected=rejected)
+    calibrated = CalibratedClassifierCV(model, cv=2).fit(texts, labels)
+    assert len(np.unique(calibrated.predict_proba(texts)[:, 1].round(3))) > 20
+    tuned = TunedThresholdClassifierCV(model, response_method="decision_function", cv=2)
+    assert abs(tuned.fit(texts, labels).best_threshold_) < 10
+    assert tuned.score(texts, labels) > 0.8
+
+
+def test_the_selectors_parameters_take_effect_on_a_fitted_estimator():
+    model = FilteredEstimator(clone(SELECTOR), on_words(LogisticRegression()), rejected=-1)
+    assert model.fit(TEXTS, LABELS).predict(["green tea"]).tolist() == [1]
+    model.set_params(selector__word_count__min_words=3)
+    assert model.predict(["green tea"]).tolist() == [-1]
+    model.set_params(selector=SELECTOR)
+    assert model.predict(["green tea"]).tolist() == [1]
