@@ -14,7 +14,7 @@ from nemo_sklearn.pipelines.endpoints import READERS, WRITERS, Reader, Writer
 from nemo_sklearn.pipelines.stages import STAGES
 from nemo_sklearn.pipelines.targets import operator_class, stage_named
 from nemo_sklearn.plan.layout import flattened, lay_out
-from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.run import check_step
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step, resolve_steps
 
 _KINDS: Final[Mapping[str, Callable[..., Any]]] = {**READERS, **STAGES, **WRITERS}
@@ -66,7 +66,8 @@ def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -
         for position, stage in enumerate(stages, start=1):
             with at(f"stages.{position}"):
                 # Finds a bad value or a missing model while its place is known.
-                Plan(_resolved(stage))
+                for place in flattened(lay_out(_resolved(stage))):
+                    check_step(place.step)
         steps = _resolved(_with_usable_names([step for stage in stages for step in stage]))
         return PipelineFile(reader, steps, writer, _written_fields(reader, steps, writer))
 

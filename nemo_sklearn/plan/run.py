@@ -1,7 +1,7 @@
 """A list of steps, run over a batch of records."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Final, Literal
@@ -204,19 +204,20 @@ class Plan:
         return {name: batch.routed.get(name, nowhere) for name in self.routes}
 
 
+def check_step(step: Step) -> None:
+    """Raise if the parameters of a step's operator are wrong, or its model is missing."""
+    if isinstance(step.operator, Operator):
+        # Judging a stored score takes no model.
+        with suppress(FileNotFoundError) if step.stage == "Filter" else nullcontext():
+            step.operator.check()
+
+
 def _prepare(step: Step) -> None:
-    operator = step.operator
-    if step.stage == "Filter":
-        with suppress(FileNotFoundError):  # judging a stored score takes no model
-            if isinstance(operator, Operator):
-                operator.check()
-        return
-    if isinstance(operator, Operator):
-        operator.check()
+    check_step(step)
     # NeMo's stages call these before the first document, and a user's filter may count on it.
     for hook in ("model_check_or_download", "load_model", "load_tokenizer"):
-        if hasattr(operator, hook):
-            getattr(operator, hook)()
+        if step.stage != "Filter" and hasattr(step.operator, hook):
+            getattr(step.operator, hook)()
 
 
 def _added_fields(places: Sequence[Place]) -> dict[str, type]:
