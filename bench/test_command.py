@@ -79,7 +79,7 @@ def time_command(race, job, how, scratch, arguments, **figures):
         lambda: shutil.rmtree(scratch / "out", ignore_errors=True),
         **figures,
     )
-    return json.loads((scratch / "out" / "_summary.json").read_text())
+    return json.loads((scratch / "out" / ".nemo-sklearn" / "summary").read_text())
 
 
 @pytest.mark.parametrize(

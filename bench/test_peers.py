@@ -37,7 +37,7 @@ from nemo_sklearn.cli import main
 
 def run():
     assert main(["filter", "documents", "-o", "out", "--threads", "1"]) == 0
-    return json.load(open("out/_summary.json"))["documents"]
+    return json.load(open("out/.nemo-sklearn/summary"))["documents"]
 """
 # The C4 rules that NeMo lacks are off. Most of the others drop lines, where NeMo drops documents.
 DATATROVE = """
@@ -269,5 +269,5 @@ def test_a_large_file(race, corpus, scratch, pytestconfig, capsys, contender):
         rejects = [] if contender == "ours" else ["--rejects", "rejects"]
         arguments = ["filter", "documents", "-o", "out", "--threads", "1", *rejects]
         heat.time_command(contender, sys.executable, "-m", "nemo_sklearn", *arguments)
-        read = json.loads((scratch / "out" / "_summary.json").read_text())["documents"]
+        read = json.loads((scratch / "out/.nemo-sklearn/summary").read_text())["documents"]
     heat.check(contender, read, capsys)

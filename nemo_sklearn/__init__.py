@@ -7,6 +7,8 @@ from nemo_sklearn._native import INSTRUCTION_SET, VERSION, instruction_sets
 from nemo_sklearn.errors import InputError
 
 if TYPE_CHECKING:
+    from nemo_sklearn.corpus.failures import Unfinished, UsageError
+    from nemo_sklearn.corpus.files import filter_files, score_files
     from nemo_sklearn.estimators import (
         ClassifierFilter,
         FilteredEstimator,
@@ -31,7 +33,11 @@ __all__ = [
     "QualityClassifier",
     "ScoreTransformer",
     "Step",
+    "Unfinished",
+    "UsageError",
+    "filter_files",
     "instruction_sets",
+    "score_files",
     "tune_thresholds",
 ]
 __version__: Final = VERSION
@@ -39,12 +45,20 @@ __version__: Final = VERSION
 NEMO_CURATOR_VERSION: Final = "1.4.0"
 """The release of NeMo Curator whose results this package gives."""
 
+_MODULES: Final = {
+    "Step": "plan.steps",
+    "Unfinished": "corpus.failures",
+    "UsageError": "corpus.failures",
+    "filter_files": "corpus.files",
+    "score_files": "corpus.files",
+}
+
 
 def __getattr__(name: str) -> Any:
     # The estimators load scikit-learn, which the functions and the command do without; `Step`
     # loads NumPy, which the command sets up first.
     if name in __all__:
-        module = "plan.steps" if name == "Step" else "estimators"
+        module = _MODULES.get(name, "estimators")
         return getattr(import_module(f"nemo_sklearn.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

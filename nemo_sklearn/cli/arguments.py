@@ -1,33 +1,40 @@
-"""The command line's grammar."""
+"""The command's arguments and its help."""
 
-import os
+import re
 from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NoReturn
 
 from nemo_sklearn import NEMO_CURATOR_VERSION, __version__
+from nemo_sklearn.corpus.failures import redact
 from nemo_sklearn.presets import PRESETS
 
 _STATUS = (
-    "Exit status: 0 done; 1 done, but some input could not be read; 2 wrong call, nothing written; "
-    "3 unfinished, and the same command does what is left."
+    "Exit status: 0 done; 1 done, but some input could not be read; 2 usage error, and nothing was "
+    "written; 3 unfinished; 130 interrupted. After 3 or 130, the same command resumes the job."
 )
 _PURPOSES = {
-    "filter": "write the records that a cascade keeps, byte for byte",
-    "score": "write every record, with a field a filter",
-    "report": "show what a cascade would do to a corpus, as one HTML page",
-    "run": "run a NeMo pipeline file, with NeMo's own overrides",
+    "filter": "write the records that the filters keep",
+    "score": "write every record, with one field per filter for its score",
+    "report": "write an HTML page on what the filters would do to a corpus",
+    "run": "run a NeMo pipeline file, with Hydra overrides as in NeMo",
 }
 _USAGES = {"report": "INPUT... -o FILE.html", "run": "FILE.yaml KEY=VALUE..."}
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(redact(message))  # it may quote a URL
+
+
 def parse(argv: Sequence[str]) -> Namespace:
-    """The arguments. A wrong call ends the process with status 2."""
+    """The arguments. A usage error ends the process with status 2."""
     if argv and argv[0] in _PURPOSES:  # inputs and overrides may stand among the options
-        return _command(argv[0], ArgumentParser).parse_intermixed_args(argv[1:])
-    parser = ArgumentParser(
+        return _command(argv[0], _Parser).parse_intermixed_args(argv[1:])
+    parser = _Parser(
         prog="nemo-sklearn",
-        description="NeMo Curator's text filters and modifiers, over JSONL and Parquet files.",
+        description="Run NeMo Curator's text filters and modifiers over files.",
         epilog=_STATUS,
     )
     version = f"nemo-sklearn {__version__}, with the results of NeMo Curator {NEMO_CURATOR_VERSION}"
@@ -57,52 +64,105 @@ def _command(name: str, make: Callable[..., ArgumentParser]) -> ArgumentParser:
 def _add_arguments(command: ArgumentParser, name: str) -> None:
     add = command.add_argument
     if name == "run":
-        add("pipeline", metavar="FILE.yaml")
-        add("overrides", nargs="*", default=[], metavar="KEY=VALUE", help="as input_path=pages")
-    else:
+        add("pipeline", metavar="FILE.yaml", help="a pipeline file with a reader and a writer")
         add(
-            "inputs",
-            nargs="+",
-            metavar="INPUT",
-            help="a file, folder, glob or URL of JSONL (plain, .gz, .zst) or Parquet; - is stdin",
-        )
-        metavar, what = ("FILE.html", "the page") if name == "report" else ("OUT", "the folder")
-        add("-o", "--output", required=True, metavar=metavar, help=f"{what} to write")
-        add(
-            "--config",
-            default="english",
-            metavar="PRESET|FILE.yaml",
-            help=f"{', '.join(PRESETS)} or a NeMo pipeline file (default: %(default)s)",
-        )
-        add(
-            "--set",
-            action="append",
+            "overrides",
+            nargs="*",
             default=[],
-            type=_assignment,
-            dest="assignments",
-            metavar="FILTER.PARAMETER=VALUE",
-            help="as word_count.min_words=80, or lang=zh for every filter that splits words",
+            metavar="KEY=VALUE",
+            help="an override, such as input_path=pages",
         )
-        add("--text-field", metavar="FIELD", help="a.b is b within a (default: text)")
-    if name == "filter":
-        add("--scores", action="store_true", help="add each filter's score to the records")
+    else:
+        _add_recipe_arguments(command, name)
+    add(
+        "--import",
+        action="append",
+        default=[],
+        dest="imports",
+        metavar="FILE.py|MODULE",
+        help="import this, so that a pipeline file may name its classes; may be repeated",
+    )
     add(
         "--hash-seed",
         type=int,
         metavar="N",
         help="break ties as NeMo does under PYTHONHASHSEED=N (default: that variable, else 0)",
     )
-    add("--threads", type=_positive, metavar="N", help="default: every core")
-    add("--overwrite", action="store_true", help="replace what is in the way of the output")
-    if name != "report":
-        add("--rejects", metavar="DIR", help="write the other records here, each with its reason")
+    add("--threads", type=_positive, metavar="N", help="how many cores to use (default: all)")
+    add("--summary", metavar="FILE", help="also write the summary, as JSON, to this file")
+    add(
+        "--overwrite",
+        action="store_true",
+        help="replace a different job's output, and files that are in the way",
+    )
+    if name == "report":
+        return
+    add("--rejects", metavar="DIR", help="write the other records here, each with its reason")
+    add(
+        "--shard",
+        type=_shard,
+        metavar="I/N",
+        help="do share I, counted from 0, of the input files; all N may run at once",
+    )
+    add(
+        "--ray",
+        nargs="?",
+        const=True,
+        metavar="ADDRESS",
+        help="run on the Ray cluster at ADDRESS or RAY_ADDRESS, or else on a new local one",
+    )
+
+
+def _add_recipe_arguments(command: ArgumentParser, name: str) -> None:
+    add = command.add_argument
+    add(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="a file, folder, glob or URL of JSONL, Parquet, Arrow or WET; - for standard input",
+    )
+    if name == "report":
+        add("-o", "--output", required=True, metavar="FILE.html", help="the page to write")
+    else:
         add(
-            "--ray",
-            nargs="?",
-            const=os.environ.get("RAY_ADDRESS") or "local",
-            metavar="ADDRESS",
-            help="run on Ray: at ADDRESS or RAY_ADDRESS, else on a new local cluster",
+            "-o",
+            "--output",
+            required=True,
+            metavar="OUT",
+            help="the folder to write, or - for JSONL on standard output",
         )
+    add(
+        "--config",
+        action="append",
+        dest="configs",
+        metavar="PRESET|FILE.yaml",
+        help=f"the steps: {', '.join(PRESETS)} or a NeMo pipeline file; repeat it to run several "
+        "in order (default: english)",
+    )
+    add(
+        "--set",
+        action="append",
+        default=[],
+        type=_assignment,
+        dest="assignments",
+        metavar="STEP.PARAMETER=VALUE",
+        help="set a parameter (word_count.min_words=80), leave a step out (word_count=drop), set "
+        "the language of every filter that splits words (lang=zh), or set a pipeline file's key",
+    )
+    add(
+        "--text-field",
+        metavar="FIELD",
+        help="the field that holds the text; a.b is b inside a (default: text)",
+    )
+    if name == "filter":
+        add("--scores", action="store_true", help="add each filter's score to the records")
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or int(match[1]) >= int(match[2]):
+        raise ArgumentTypeError(f"must be I/N with I from 0 to N - 1, such as 0/8, not {text!r}")
+    return int(match[1]), int(match[2])
 
 
 def _positive(text: str) -> int:

@@ -1,142 +1,110 @@
-"""From arguments to a job, and its run."""
+"""Turns the arguments of each command into a call, and shows the result."""
 
+import json
+import sys
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Final
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
+from typing import Any, Final, TextIO
 
-from nemo_sklearn.cli.display import Display
-from nemo_sklearn.cli.page import Page
-from nemo_sklearn.corpus.failures import UsageError
-from nemo_sklearn.corpus.formats import Conversion
-from nemo_sklearn.corpus.job import Job
-from nemo_sklearn.corpus.run import run_job
-from nemo_sklearn.corpus.scan import scan_texts
-from nemo_sklearn.corpus.sources import STATE, Search
-from nemo_sklearn.corpus.storage import STDIN, Location
-from nemo_sklearn.corpus.summary import Summary
-from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.pipelines import configured_steps, read_pipeline
-from nemo_sklearn.plan.layout import with_scores, with_text_field
-from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.cli.display import closing_table
+from nemo_sklearn.cli.files import SingleFile
+from nemo_sklearn.corpus.failures import UsageError, redact, usage_errors
+from nemo_sklearn.corpus.files import run_steps, seed_of
+from nemo_sklearn.corpus.monitor import Monitor
+from nemo_sklearn.corpus.pipeline import run_pipeline
+from nemo_sklearn.corpus.run import interrupted_by_sigterm
+from nemo_sklearn.corpus.search import Search
+from nemo_sklearn.corpus.sources import Source
+from nemo_sklearn.corpus.storage import STANDARD_STREAM, StandardOutput
+from nemo_sklearn.pipelines import configured_steps, import_modules, read_pipeline
+from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.plan.steps import Step
-from nemo_sklearn.text.hash_order import hash_key, settle_seed
 
 _FIELD_OPTION: Final = "--text-field "
+_JOB_OPTIONS: Final = ("rejects", "shard", "hash_seed", "threads", "ray", "overwrite")
 
 
-def _filter_or_score(arguments: Namespace, display: Display) -> Summary:
-    with _checking():
-        seed = int(settle_seed(arguments.hash_seed))
-        steps = _steps(arguments)
-        if scores := arguments.command == "score" or arguments.scores:
-            steps = with_scores(steps, reject=arguments.command == "filter")
-        # The command's own threads take a chunk each.
-        program = Plan(steps, hash_key(seed), threads=1, score_rejected=scores)
-        out, rejects = _folder(arguments.output), _rejects(arguments)
-        job = Job(program, seed, out, rejects, field_option=_FIELD_OPTION)
-        search = Search(arguments.inputs, job.folders)
-    return _run(job, search, arguments, display, arguments.overwrite)
+def run_command(arguments: Namespace, stdout: TextIO | None) -> dict[str, Any]:
+    """Run the command, print its table, and return its summary. `stdout` is for ``-o -``."""
+    is_piped = getattr(arguments, "output", None) == STANDARD_STREAM
+    with interrupted_by_sigterm(), redirect_stdout(sys.stderr) if is_piped else nullcontext():
+        with usage_errors():
+            copy = arguments.summary and SingleFile(
+                arguments.summary, "summary", arguments.overwrite
+            )
 
+        def check_sources(sources: Sequence[Source]) -> None:
+            if copy:
+                copy.require_not_among(sources)
 
-def _pipeline(arguments: Namespace, display: Display) -> Summary:
-    with _checking():
-        seed = int(settle_seed(arguments.hash_seed))
-        file = read_pipeline(arguments.pipeline, arguments.overrides)
-        reader, writer = file.reader, file.writer
-        job = Job(
-            Plan(file.steps, hash_key(seed), threads=1),
-            seed,
-            _folder(writer.path, writer.storage_options),
-            _rejects(arguments),
-            file.fields,
-            Conversion(writer.format, writer.compression, writer.extension),
-            "text_field=",
-        )
-        search = Search(
-            reader.paths, job.folders, reader.format, reader.extensions, reader.storage_options
-        )
-        if writer.mode == "error" and job.out.entry() and not (job.out / STATE).entry():
-            raise UsageError(f"{job.out} is there already, and the writer's mode is 'error'")
-    arguments.output = str(job.out)
-    return _run(job, search, arguments, display, arguments.overwrite or writer.mode == "overwrite")
-
-
-def _report(arguments: Namespace, display: Display) -> Summary:
-    from nemo_sklearn.report import Report
-
-    with _checking():
-        seed = int(settle_seed(arguments.hash_seed))
-        steps = _steps(arguments)
-        report = Report(Plan(steps, hash_key(seed), threads=arguments.threads))
-        field = steps[0].field if steps else arguments.text_field or "text"
-        search = Search(arguments.inputs)
-        page = Page(arguments.output, search.sources, arguments.overwrite)
-    display.list_skipped(search.skipped)
-    display.begin(search.sources)
-    tallies = {}
-    for source in search.sources:
-        tallies[source] = scan_texts(source, field, _FIELD_OPTION, report.add, display.advance)
-        display.finish(source, tallies[source])
-    losses = Counter[str]()
-    if report.total.documents:
-        losses.update({name: lost.documents for name, lost, _ in report.funnel()})
-        page.write(report.to_html())
-    summary = Summary(tallies, list(losses), seed, search.skipped)
-    summary.total.add(Tally(kept=report.kept.documents, rejected_by=losses))
-    if not report.total.documents:
-        if not summary.troubled_files:
-            raise UsageError("the input has no records, and a report needs at least one")
-        arguments.output = None
+        with Monitor() as monitor:
+            if arguments.command == "report":
+                summary, output = _report(arguments, monitor, check_sources)
+            else:
+                options = {name: getattr(arguments, name) for name in _JOB_OPTIONS}
+                run = _pipeline if arguments.command == "run" else _filter_or_score
+                summary, output = run(
+                    arguments, monitor, stdout, check_sources=check_sources, **options
+                )
+        if copy:
+            copy.write(json.dumps(summary, indent=2) + "\n")
+        print(closing_table(summary, monitor, output and redact(output)))
     return summary
 
 
-COMMANDS: Final[Mapping[str, Callable[[Namespace, Display], Summary]]] = {
-    "filter": _filter_or_score,
-    "score": _filter_or_score,
-    "report": _report,
-    "run": _pipeline,
-}
-
-
-def _run(
-    job: Job, search: Search, arguments: Namespace, display: Display, overwrite: bool
-) -> Summary:
-    display.list_skipped(search.avoided | search.skipped)
-    if arguments.ray is not None:
-        with _checking():
-            import_module("nemo_sklearn.corpus.cluster")  # names the extra if Ray is missing
-    return run_job(
-        job,
-        search,
-        display,
-        overwrite=overwrite,
-        threads=arguments.threads,
-        ray_address=arguments.ray,
+def _filter_or_score(
+    arguments: Namespace, monitor: Monitor, stdout: TextIO | None, **options: Any
+) -> tuple[dict[str, Any], str]:
+    output = arguments.output
+    with usage_errors():
+        steps = _steps(arguments)
+        if output == STANDARD_STREAM:
+            output = StandardOutput.of(stdout)
+    summary = run_steps(
+        steps,
+        monitor,
+        inputs=arguments.inputs,
+        output=output,
+        text_field=None,
+        field_option=_FIELD_OPTION,
+        scores=getattr(arguments, "scores", True),
+        reject=arguments.command == "filter",
+        **options,
     )
+    return summary, str(output)
+
+
+def _pipeline(
+    arguments: Namespace, monitor: Monitor, stdout: TextIO | None, **options: Any
+) -> tuple[dict[str, Any], str]:
+    with usage_errors():
+        import_modules(arguments.imports)
+        file = read_pipeline(arguments.pipeline, arguments.overrides)
+    return run_pipeline(file, monitor, **options), file.writer.path
+
+
+def _report(
+    arguments: Namespace, monitor: Monitor, check_sources: Any
+) -> tuple[dict[str, Any], str | None]:
+    from nemo_sklearn.corpus.reporting import report_files
+
+    with usage_errors():
+        steps, seed = _steps(arguments), seed_of(arguments.hash_seed)
+        search = Search(arguments.inputs)
+        page = SingleFile(arguments.output, "report", arguments.overwrite)
+        page.require_not_among(search.sources)
+        check_sources(search.sources)
+    report, summary = report_files(steps, search, monitor, seed, arguments.threads, _FIELD_OPTION)
+    if report.total.documents:
+        page.write(report.to_html())
+        return summary, arguments.output
+    if not summary["problems"]:
+        raise UsageError("the input has no records, and a report needs at least one")
+    return summary, None
 
 
 def _steps(arguments: Namespace) -> list[Step]:
-    steps = configured_steps([arguments.config], arguments.assignments)
-    return with_text_field(steps, arguments.text_field) if arguments.text_field else steps
-
-
-def _folder(text: str, options: Mapping[str, object] | None = None) -> Location:
-    if text == STDIN:
-        raise UsageError("output goes to a folder, not to standard output")
-    return Location.parse(text, options)
-
-
-def _rejects(arguments: Namespace) -> Location | None:
-    return None if arguments.rejects is None else _folder(arguments.rejects)
-
-
-@contextmanager
-def _checking() -> Iterator[None]:
-    """Whatever fails before work starts is a wrong call: a parameter, a model, a store's login."""
-    try:
-        yield
-    except Exception as error:
-        raise UsageError("\n".join([str(error), *getattr(error, "__notes__", ())])) from error
+    configs = arguments.configs or ["english"]
+    steps = configured_steps(configs, arguments.assignments, arguments.imports)
+    return steps if arguments.text_field is None else with_text_field(steps, arguments.text_field)

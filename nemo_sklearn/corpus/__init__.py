@@ -1,6 +1,8 @@
-"""A program, run over files: what the command does.
+"""Runs a recipe over files, for `filter_files`, `score_files` and the command.
 
-`sources` finds the inputs. A `transfer` reads one in chunks (`formats`), has the `job`
-process each, and writes the results in order. `threads` or `cluster` runs the transfers, and the
-`ledger` knows which are done. `run` puts these together.
+`files` is the entry point. `search` finds the inputs in some `storage`. A file task (`tasks`) reads
+one input in chunks (`formats`), has the `job` apply its `recipe` to each, and hands the results to
+the `ledger`, which writes them. The tasks run on `threads` or on a Ray `cluster`, and steps that
+hold the GIL run in worker `processes`. `resume` works out what is left to do, from the `state` that
+an earlier run stored. `run` puts these together.
 """

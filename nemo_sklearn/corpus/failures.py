@@ -1,4 +1,13 @@
-"""What can go wrong with a job, by how much of it is lost."""
+"""What can go wrong with a job, and how to describe it without showing a credential."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+# `abfs://container@account` names a container, so outside HTTP only a `user:password@` goes.
+_LOGIN: Final = re.compile(r"(?i)(https?://)[^/\s]*@|(://)[^/\s:]*:[^/\s]*@")
+_QUERY: Final = re.compile(r"""(://[^\s?]*)\?[^\s'"]*=[^\s'"]*""")
 
 
 class UsageError(ValueError):
@@ -13,11 +22,32 @@ class Damaged(Exception):
     """One input ends early. The records before the damage count."""
 
 
+class ReadFailed(Exception):
+    """One input is left for the next run, because its store failed or it changed meanwhile."""
+
+
 class Unfinished(Exception):
-    """The job had to stop. Run again, it does what is left."""
+    """The job had to stop. When it is run again, it does what is left."""
+
+
+def redact(text: str) -> str:
+    """The text without the logins and query strings of any URLs in it."""
+    return _QUERY.sub(r"\1", _LOGIN.sub(r"\1\2", text))
 
 
 def describe(error: BaseException) -> str:
-    """The cause in a few words, without the path that an `OSError` repeats."""
+    """The cause on one line, without the path that an `OSError` repeats."""
     cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return str(cause).strip()
+    return redact(" ".join(str(cause).split()))
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """Raise whatever fails before work starts, such as a parameter or a model, as `UsageError`."""
+    try:
+        yield
+    except UsageError:
+        raise
+    except Exception as error:
+        lines = [str(error) or type(error).__name__, *getattr(error, "__notes__", ())]
+        raise UsageError(redact("\n".join(lines))) from error

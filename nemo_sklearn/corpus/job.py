@@ -1,33 +1,36 @@
 """A job: what is done to each chunk of records, and where the results go."""
 
-import hashlib
-import json
-import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 
 from nemo_sklearn import NEMO_CURATOR_VERSION
-from nemo_sklearn.corpus.failures import UsageError
+from nemo_sklearn.corpus.failures import Unfinished, UsageError
 from nemo_sklearn.corpus.formats import (
     REJECTED_BY,
+    Batch,
     Changes,
     Chunk,
     Conversion,
     FieldSurvey,
     FileFormat,
-    placing_errors,
 )
+from nemo_sklearn.corpus.pieces import Piece, StepError, Verdict
+from nemo_sklearn.corpus.recipe import Recipe
 from nemo_sklearn.corpus.sources import Source
+from nemo_sklearn.corpus.state import settings_digest
 from nemo_sklearn.corpus.storage import Location
 from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.plan.run import Plan
-from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.corpus.tasks import Result
+from nemo_sklearn.plan.batch import Fields, Mask
+
+Judge = Callable[[Fields], Verdict]
+
+_TOO_LARGE: Final = "the record does not fit in memory"
 
 
 @dataclass(frozen=True)
@@ -43,22 +46,11 @@ class Target:
         return self.folder / self.name
 
 
-@dataclass(frozen=True)
-class Result:
-    """What became of one chunk."""
-
-    parts: Sequence[Any]
-    """For each target, what to write, or `None`."""
-    tally: Tally
-    survey: FieldSurvey = field(default_factory=FieldSurvey)
-
-
-@dataclass(frozen=True)
+@dataclass
 class Job:
-    """It pickles, and threads may share one."""
+    """Picklable, and threads may share one."""
 
-    program: Plan
-    hash_seed: int
+    recipe: Recipe
     out: Location
     rejects: Location | None = None
     only: Sequence[str] | None = None
@@ -68,72 +60,105 @@ class Job:
     """For messages: how the user names another text field."""
 
     def __post_init__(self) -> None:
+        recipe = self.recipe
         if self.rejects is not None and self.rejects.identity() == self.out.identity():
             raise UsageError("the rejects need a folder other than the output folder")
-        if self.rejects is not None and REJECTED_BY in self.program.added:
-            raise UsageError(f"the rejects need the field {REJECTED_BY!r}, which a stage writes")
+        if self.rejects is not None and REJECTED_BY in recipe.plan.added:
+            raise UsageError(f"the rejects need the field {REJECTED_BY!r}, which a step writes")
+        self.settings: dict[str, Any] = {
+            "nemo_curator": NEMO_CURATOR_VERSION,
+            "hash_seed": recipe.hash_seed,
+            "rejects": None if self.rejects is None else self.rejects.identity(),
+            "read fields": recipe.plan.inputs,
+            "added fields": list(recipe.plan.added),
+            "written fields": None if self.only is None else list(self.only),
+            "steps": list(recipe.digests),
+            "format": self.conversion.format,
+            "compression": self.conversion.compression,
+            "extension": self.conversion.extension,
+            **{f"step {name}": digest for name, digest in recipe.digests.items()},
+        }
+        """All that decides the output, but for the input. A step's parameters may hold secrets,
+        so only their digest is here."""
+        if recipe.is_private and self.rejects is not None:
+            # Format 1's rejects held personal data, so such a job is not resumed but done again.
+            self.settings["cleaned rejects"] = True
+
+    @cached_property
+    def digest(self) -> str:
+        return settings_digest(self.settings)
 
     @property
     def folders(self) -> list[Location]:
         return [self.out] if self.rejects is None else [self.out, self.rejects]
 
     def targets(self, source: Source) -> list[Target]:
-        """A file in each of the `folders`."""
+        """One file in each of the `folders`."""
         kept = Target(self.out, *self.conversion.apply(source.name, source.format))
         rejects = Conversion().apply(source.name, source.format)
         return [kept, *(Target(folder, *rejects) for folder in self.folders[1:])]
 
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        """All that decides the output, but for the input. A step's parameters may hold secrets,
-        so only their digest is here."""
-        return {
-            "nemo_curator": NEMO_CURATOR_VERSION,
-            "hash_seed": self.hash_seed,
-            "rejects": None if self.rejects is None else self.rejects.identity(),
-            "read fields": self.program.inputs,
-            "added fields": list(self.program.added),
-            "written fields": None if self.only is None else list(self.only),
-            "steps": [step.name for step in self.program.steps],
-            **asdict(self.conversion),
-            **{f"step {step.name}": _digest(step) for step in self.program.steps},
-        }
-
-    def process(self, chunk: Chunk, formats: Sequence[FileFormat]) -> Result:
+    def process(
+        self, formats: Sequence[FileFormat], chunk: Chunk, judge: Judge | None = None
+    ) -> Result:
         """Depends on nothing but its arguments, so it may run anywhere, and again."""
-        batch = chunk.parse(self.program.text_fields)
-        with placing_errors(batch, range(len(batch))):
-            outcome = self.program.run(batch)
+        try:
+            return self._process(formats, chunk, judge or self.recipe.judge)
+        except MemoryError:
+            if (stand_in := chunk.as_invalid(_TOO_LARGE)) is None:
+                raise
+        return self._process(formats, stand_in, self.recipe.judge)
+
+    def _process(self, formats: Sequence[FileFormat], chunk: Chunk, judge: Judge) -> Result:
+        plan, is_private = self.recipe.plan, self.recipe.is_private
+        batch = chunk.parse(plan.text_fields)
+        verdict = self._judged(batch, judge)
         # After `KEPT`, which is -1, come the reasons and then the invalid rows.
-        reasons = ["", *self.program.reasons, "invalid"]
-        fates = outcome.rejected_by + 1
+        reasons = ["", *plan.reasons, "invalid"]
+        fates = verdict.rejected_by + 1
         fates[list(batch.faults)] = len(reasons) - 1
-        changes = Changes(outcome.added, outcome.modified, self.only)
-        parts = [batch.part(fates == 0, changes, formats[0])]
+        kept = fates == 0
+        parts = [batch.part(kept, Changes(verdict.added, verdict.modified, self.only), formats[0])]
         if self.rejects is not None:
-            added = outcome.added | {REJECTED_BY: np.ma.array(np.array(reasons, object)[fates])}
-            parts.append(batch.part(fates != 0, Changes(added), formats[1]))
+            why = np.ma.array(np.array(reasons, object)[fates])
+            added = {**verdict.added, **verdict.rejects_added, REJECTED_BY: why}
+            changes = Changes(added, verdict.rejects_modified, hide_invalid=is_private)
+            parts.append(batch.part(~kept, changes, formats[1]))
         tally = Tally.of_faults(batch)
         tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()
-        tally.rejected_by = +Counter(dict(zip(self.program.reasons, counts, strict=True)))
-        return Result(parts, tally, FieldSurvey.of(batch, self.program.inputs))
+        tally.rejected_by = +Counter(dict(zip(plan.reasons, counts, strict=True)))
+        self._count_text(tally, batch, verdict, kept, valid=fates != len(reasons) - 1)
+        return Result(parts, tally, FieldSurvey.of(batch, plan.inputs))
 
+    def _judged(self, batch: Batch, judge: Judge) -> Verdict:
+        """The verdict on a batch. A record for which a step lacks memory is marked invalid."""
+        records: Fields = batch
+        while True:
+            try:
+                return judge(records)
+            except StepError as error:
+                row, cause = error.row, error.cause
+                if not error.is_memory:
+                    place = "" if row is None else f"{batch.unit} {batch.place(row)}: "
+                    raise Unfinished(place + cause) from error.__cause__
+            if row is None or row in batch.faults or len(batch) == 1:
+                raise MemoryError
+            batch.faults[row] = _TOO_LARGE
+            records = Piece.of(records, self.recipe.plan)
+            for values in records.columns.values():
+                values[row] = None
 
-def _digest(step: Step) -> str:
-    params = {name: _content(name, value) for name, value in step.operator.get_params().items()}
-    written = step.output_field or (None if step.is_filter else step.field)
-    whole = [step.kind, step.field, written, type(step.operator).__name__, step.invert]
-    return hashlib.sha256(json.dumps([*whole, params], default=_plain).encode()).hexdigest()[:16]
-
-
-def _content(parameter: str, value: Any) -> object:
-    """A model or table counts by what is in it, wherever it lies."""
-    names_a_file = {"path", "file"} & set(parameter.split("_"))
-    if names_a_file and isinstance(value, str | os.PathLike) and Path(value).is_file():
-        with Path(value).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return value
-
-
-def _plain(value: object) -> object:
-    return sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value)
+    def _count_text(
+        self, tally: Tally, batch: Batch, verdict: Verdict, kept: Mask, valid: Mask
+    ) -> None:
+        tally.changed_by = +Counter(verdict.changed)
+        for name, rows in verdict.routed.items():
+            tally.routed[name] = int(np.count_nonzero(rows & valid))
+            tally.routed_kept[name] = int(np.count_nonzero(rows & kept))
+        for name in self.recipe.plan.text_fields:
+            sizes = batch.texts(name).sizes(1)
+            tally.text_bytes_read += int(sizes[valid].sum())
+            if (texts := verdict.modified.get(name)) is not None:
+                changed = texts.changed() & kept
+                sizes = np.where(changed, texts.only(changed).sizes(1), sizes)
+            tally.text_bytes_kept += int(sizes[kept].sum())

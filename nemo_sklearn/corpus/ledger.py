@@ -1,260 +1,204 @@
-"""What an output folder remembers: its job's settings, and a receipt for each input that is done.
+"""Writes a job's outputs and records, in an order that survives a kill at any point."""
 
-An input is done if its receipt has its present stamp and its outputs have the receipt's sizes.
-Only such an output is ours to delete: one of another size has been changed by someone else.
-"""
-
-import hashlib
 import json
 import os
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 from nemo_sklearn.corpus.failures import UsageError, describe
-from nemo_sklearn.corpus.job import Job, Target
+from nemo_sklearn.corpus.formats import FieldSurvey, Sink, open_sink
+from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.locks import locked
-from nemo_sklearn.corpus.sources import STATE, SUMMARY, Source
-from nemo_sklearn.corpus.storage import Entry, Local, Location
+from nemo_sklearn.corpus.resume import ResumePlan, check_targets, skips_empty_outputs
+from nemo_sklearn.corpus.sources import Source
+from nemo_sklearn.corpus.state import (
+    FORMAT_VERSION,
+    JOB,
+    OLD_JOB,
+    OLD_SUMMARY,
+    REJECTS_MARK,
+    STATE,
+    SUMMARY,
+    Receipt,
+    Shard,
+    StoredJob,
+    receipt_key,
+)
+from nemo_sklearn.corpus.storage import Draft, Local, Location, StandardOutput
 from nemo_sklearn.corpus.tally import Tally
-
-FORMAT_VERSION: Final = 1
-_JOB: Final = ".job.json"
-_RECEIPT: Final = ".done-"
-_SCRATCH: Final = ".drafts-"
+from nemo_sklearn.corpus.tasks import Result
 
 
 @dataclass(frozen=True)
 class Ledger:
-    """One run's means to write. It pickles."""
+    """Writes receipts and the summary. Picklable, so Ray workers can use it."""
 
     job: Job
+    shard: Shard
+    skips_empty: bool
     run: str = field(default_factory=lambda: os.urandom(8).hex())
 
     def scratch(self, folder: Location) -> Location:
         """Where this run's drafts for `folder` wait. The next run removes it, so that a worker
-        which outlives this one can finish nothing."""
-        return folder / f"{STATE}/{_SCRATCH}{self.run}"
+        which outlives this run can finish nothing."""
+        return folder / f"{STATE}/drafts-{self.shard}-{self.run}"
 
-    def record(
-        self, source: Source, targets: Sequence[Target], sizes: Sequence[int], tally: Tally
-    ) -> None:
-        receipt = {
-            "input": source.identity,
-            "stamp": source.entry.stamp,
-            "outputs": [[target.name, size] for target, size in zip(targets, sizes, strict=True)],
-            "tally": tally.to_json(),
-        }
-        # To lose a receipt costs only that input's work, so the disk is not waited for again.
-        self.write(f"{STATE}/{_receipt_name(source)}", receipt, durable=False)
+    def receipt(self, source: Source) -> Receipt:
+        """A receipt for an input of which nothing has been written."""
+        rejects = self.job.settings["rejects"]
+        return Receipt(self.job.digest, rejects, source.identity, source.entry.stamp)
 
-    def write(self, name: str, content: dict[str, Any], durable: bool = True) -> None:
-        indent = 2 if name == SUMMARY else None
-        text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=indent) + "\n"
-        (self.job.out / name).write(text.encode(), self.scratch(self.job.out), durable)
+    def record(self, source: Source, receipt: Receipt, durable: bool = False) -> None:
+        # Losing a receipt costs only that input's work, so by default the disk is not waited for.
+        self._write(receipt_key(source.name), receipt.to_json(), durable)
+
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        data = (json.dumps(summary, indent=2) + "\n").encode()
+        (self.job.out / STATE / SUMMARY).write(data, self.scratch(self.job.out))
+
+    def all_tallies(self, sources: Sequence[Source]) -> dict[Source, Tally] | None:
+        """What became of each input, if every shard is done."""
+        stored = StoredJob(self.job.out)
+        keys = {receipt_key(source.name): source for source in sources}
+        if not keys.keys() <= stored.receipt_names.keys():
+            return None
+        tallies = {}
+        for key, receipt in stored.receipts(keys).items():
+            if receipt is None or receipt.job != self.job.digest:
+                return None
+            if not receipt.failure and not (
+                receipt.tally and receipt.stamp == keys[key].entry.stamp
+            ):
+                return None
+            tallies[keys[key]] = receipt.reported()
+        return tallies
+
+    def prepare(self, plan: ResumePlan) -> None:
+        """Clear what is out of date, migrate what format 1 left, and record the job."""
+        out, stored = self.job.out, plan.stored
+        is_old = OLD_JOB in stored.names
+        for location in [stored.folder / SUMMARY, *[out / OLD_SUMMARY] * is_old, *plan.stale]:
+            location.remove()
+        self._write(JOB, {"settings": self.job.settings})
+        if (rejects := self.job.rejects) is not None:
+            (rejects / STATE / REJECTS_MARK).write(b"", self.scratch(rejects), durable=False)
+        if not is_old:
+            return
+        for source, receipt in plan.receipts.items():
+            if (old := f".{receipt_key(source.name)}.json") in stored.names:
+                self.record(source, receipt, durable=True)
+                (stored.folder / old).remove()
+        # Other shards need the old settings until they have migrated their own receipts.
+        if not any(name.startswith(".done-") for name in stored.folder.children()):
+            (stored.folder / OLD_JOB).remove()
+
+    def remove_drafts(self, folder: Location) -> None:
+        """Remove all drafts but those of the other shards, which may be running."""
+        # On Windows, a thread that was left behind may still hold a draft. The next run removes it.
+        with suppress(OSError):
+            for name in (folder / STATE).children():
+                is_sibling = f"-of-{self.shard.count}-" in name and f"-{self.shard}-" not in name
+                if name.startswith(("drafts-", ".drafts-")) and not is_sibling:
+                    (folder / STATE / name).remove_folder()
+
+    def _write(self, name: str, content: dict[str, Any], durable: bool = True) -> None:
+        data = (json.dumps({"format_version": FORMAT_VERSION, **content}) + "\n").encode()
+        (self.job.out / STATE / name).write(data, self.scratch(self.job.out), durable)
+
+
+class Outputs:
+    """The drafts of one input's outputs. They appear at `finish`, or never."""
+
+    def __init__(self, ledger: Ledger, source: Source) -> None:
+        self._targets = ledger.job.targets(source)
+        self._source = source
+        self._ledger = ledger
+        self._drafts: list[Draft] = []
+        self._sinks: list[Sink] = []
+
+    def __str__(self) -> str:
+        return str(self._targets[0].location)
+
+    def add(self, result: Result) -> None:
+        for target in self._targets[len(self._drafts) :]:
+            self._drafts.append(target.location.draft(self._ledger.scratch(target.folder)))
+            self._sinks.append(open_sink(self._drafts[-1], target.format))
+        for sink, part in zip(self._sinks, result.parts, strict=True):
+            sink.write(part)
+
+    def finish(self, tally: Tally, survey: FieldSurvey) -> None:
+        survey.check(self._ledger.job.recipe.plan.inputs, self._ledger.job.field_option)
+        outputs = []
+        for target, sink, draft in zip(self._targets, self._sinks, self._drafts, strict=True):
+            sink.close()
+            outputs.append((target.name, draft.tell()))
+            draft.close()
+        # The names are claimed first, so that an output of ours is never taken for someone else's.
+        claims = tuple((name, None) for name, _ in outputs)
+        receipt = replace(self._ledger.receipt(self._source), outputs=claims)
+        self._ledger.record(self._source, receipt)
+        kept, *rejects = self._drafts
+        for draft in rejects:
+            draft.commit()
+        if self._ledger.skips_empty and not tally.kept:
+            kept.discard()
+            self._targets[0].location.remove()
+        else:
+            kept.commit()
+        self._ledger.record(self._source, replace(receipt, outputs=tuple(outputs), tally=tally))
+
+    def discard(self) -> None:
+        # Whatever went wrong may well make these fail too, and is the error to report.
+        for sink in self._sinks:
+            with suppress(Exception):
+                sink.discard()
+        for draft in self._drafts:
+            with suppress(Exception):
+                draft.discard()
 
 
 @contextmanager
 def opened(
-    job: Job, sources: Sequence[Source], overwrite: bool
-) -> Iterator[tuple[Ledger, "Review"]]:
-    """Hold the job's folders, cleared of what is out of date; or raise `UsageError`."""
-    ledger = Ledger(job)
+    job: Job, sources: Sequence[Source], shard: Shard, overwrite: bool
+) -> Iterator[tuple[Ledger, ResumePlan, Sequence[Callable[[], None]]]]:
+    """Hold the job's folders, ready for work, or raise `UsageError` and leave them as they were.
+
+    Also yields, for each lock, a function that raises if the lock has been lost.
+    """
+    ledger = Ledger(job, shard, skips_empty_outputs(sources))
+    folders = [folder for folder in job.folders if not isinstance(folder, StandardOutput)]
     with ExitStack() as stack:
         try:
-            _check_targets(job, sources)
-            # Locking a new folder would make it, and a wrong call must write nothing.
-            new = [folder for folder in job.folders if (folder / STATE).entry() is None]
-            for folder in job.folders:
-                if folder not in new:
-                    stack.enter_context(locked(folder))
-            review = Review(job, sources, overwrite)
-            with _made(new):
-                for folder in sorted(new, key=lambda folder: isinstance(folder, Local)):
-                    stack.enter_context(locked(folder))
-            if job.out in new and (job.out / STATE / _JOB).entry():  # another run came between
-                review = Review(job, sources, overwrite)
+            check_targets(job, sources)
+            undo = stack.enter_context(ExitStack())
+            for folder in folders:
+                _make(folder / STATE, undo)
+            checks = [stack.enter_context(locked(each, shard, job.digest)) for each in folders]
+            plan = ResumePlan(job, sources, shard.of(sources), overwrite)
         except OSError as error:
             raise UsageError(f"{error.filename or job.out}: {describe(error)}") from error
-        for folder in job.folders:
+        undo.pop_all()
+        for folder in folders:
+            ledger.remove_drafts(folder)
+            stack.callback(ledger.remove_drafts, folder)
             if isinstance(scratch := ledger.scratch(folder), Local):
-                _remove_drafts(folder)
                 Path(scratch.absolute).mkdir()
-                stack.callback(_remove_drafts, folder)
-        for location in review.stale:
-            location.remove()
-        ledger.write(f"{STATE}/{_JOB}", {"settings": job.settings})
-        yield ledger, review
+        ledger.prepare(plan)
+        yield ledger, plan, checks
 
 
-class Review:
-    """What a job finds in its folders. This only reads."""
-
-    def __init__(self, job: Job, sources: Sequence[Source], overwrite: bool) -> None:
-        self.done: dict[Source, Tally] = {}
-        self.notes: list[str] = []
-        """Why work that was done is done again."""
-        self.stale = [job.out / SUMMARY]
-        """What to delete, in this order, before work starts."""
-        self._job = job
-        self._overwrite = overwrite
-        self._inputs = {source.identity for source in sources}
-        self._ours: set[Location] = set()
-        self._listing = cache(lambda folder, parent: (folder / parent).children())
-
-        state = job.out / STATE
-        names = sorted(state.children())
-        earlier = self._earlier_settings() if _JOB in names else None
-        names = [name for name in names if name.startswith(_RECEIPT)]
-        settings = job.settings
-        if earlier is None and self._entry(job.out, SUMMARY):
-            self._refuse(f"{job.out / SUMMARY} is there already")
-        if is_different := bool(names) and earlier != settings:
-            self._refuse(f"{job.out} holds the output of {_difference(earlier or {}, settings)}")
-        # Rejects in a folder that is no part of this job are left alone.
-        same_rejects = earlier is not None and earlier.get("rejects") == settings["rejects"]
-        folders = job.folders if same_rejects else [job.out]
-
-        by_receipt = {_receipt_name(source): source for source in sources}
-        for name, stored in zip(names, state.read_each(names), strict=True):
-            receipt, source = _parse(stored), by_receipt.get(name)
-            intact = self._intact(folders, receipt.get("outputs", ()))
-            self._ours.update(intact)
-            if receipt and not is_different and self._holds(receipt, source, intact) and source:
-                self.done[source] = Tally.from_json(receipt["tally"])
-                continue
-            self.stale += [file for file in intact if file.identity() not in self._inputs]
-            self.stale.append(state / name)
-        for source in sources:
-            if source not in self.done:
-                self._check_free(source)
-
-    def _intact(self, folders: Sequence[Location], outputs: Sequence[Any]) -> list[Location]:
-        """Those of a receipt's outputs that are as they were written."""
-        return [
-            folder / name
-            for folder, (name, size) in zip(folders, outputs, strict=False)
-            if (entry := self._entry(folder, name)) and entry.size == size
-        ]
-
-    def _holds(
-        self, receipt: dict[str, Any], source: Source | None, intact: list[Location]
-    ) -> bool:
-        """Whether a receipt for these same settings shows `source` as done."""
-        if source is None or source.identity != receipt["input"]:
-            other = f"a different job, which read {receipt['input']}"
-            self._refuse(f"{self._job.out} holds the output of {other}")
-        elif source.entry.kind == "pipe":
-            if intact:
-                self._refuse(f"{intact[0]} holds what came through the pipe last time")
-        elif source.entry.stamp != receipt["stamp"]:
-            self.notes.append(f"{source.location} has changed, and is read again")
-        elif len(intact) < len(self._job.folders):
-            self.notes.append(f"{source.location} lacks its output, and is read again")
-        else:
-            return True
-        return False
-
-    def _check_free(self, source: Source) -> None:
-        for target in self._job.targets(source):
-            if (entry := self._entry(target.folder, target.name)) is None:
-                continue
-            if entry.kind != "file" or target.location.identity() in self._inputs:
-                what = "an input" if entry.kind == "file" else f"a {entry.kind}"
-                raise UsageError(f"{target.location} is {what}. Choose another output folder.")
-            if target.location not in self._ours:
-                self._refuse(f"{target.location} is there already, and is not what this job wrote")
-                self.stale.append(target.location)
-
-    def _entry(self, folder: Location, name: str) -> Entry | None:
-        parent, _, own = name.rpartition("/")
-        listing: dict[str, Entry] = self._listing(folder, parent)
-        if own not in listing and listing and sys.platform in ("darwin", "win32"):
-            return (folder / name).entry()  # it may be there in other letter case
-        return listing.get(own)
-
-    def _earlier_settings(self) -> dict[str, Any]:
-        (stored,) = (self._job.out / STATE).read_each([_JOB])
-        return dict(_parse(stored).get("settings", {}))
-
-    def _refuse(self, problem: str) -> None:
-        if not self._overwrite:
-            raise UsageError(f"{problem}. Choose another folder, or replace it with --overwrite.")
-
-
-def _check_targets(job: Job, sources: Sequence[Source]) -> None:
-    roots = {folder: folder.identity() for folder in job.folders}
-    for folder in job.folders:
-        if (entry := folder.entry()) and entry.kind != "folder":
-            raise UsageError(f"{folder} is not a folder")
-    taken: dict[str, Source] = {}
-    for source in sources:
-        for target in job.targets(source):
-            path = f"{roots[target.folder]}/{target.name}"
-            if isinstance(target.folder, Local) and sys.platform in ("darwin", "win32"):
-                path = path.casefold()
-            if (first := taken.setdefault(path, source)) is not source:
-                raise UsageError(
-                    f"{first.location} and {source.location} would both be written to "
-                    f"{target.location}. Give a folder above both as the input, or rename one."
-                )
-    for path, source in taken.items():
-        while path := path.rpartition("/")[0]:
-            if path in taken:
-                raise UsageError(
-                    f"{taken[path].location} would be written where {source.location} needs a "
-                    "folder. Give a folder above both as the input, or rename one."
-                )
-
-
-@contextmanager
-def _made(folders: Sequence[Location]) -> Iterator[None]:
-    """Make the local folders. After an error, those that are still empty go again."""
+def _make(folder: Location, undo: ExitStack) -> None:
+    """Make a local folder and its parents. `undo` removes those that are still empty."""
 
     def unmake(path: Path) -> None:
         with suppress(OSError):
             path.rmdir()
 
-    with ExitStack() as undo:
-        for state in (Path(each.absolute, STATE) for each in folders if isinstance(each, Local)):
-            for path in [*reversed(state.parents), state]:
-                if not path.exists():
-                    path.mkdir(exist_ok=True)
-                    undo.callback(unmake, path)
-        yield
-        undo.pop_all()
-
-
-def _receipt_name(source: Source) -> str:
-    digest = hashlib.sha256(source.name.encode(errors="surrogatepass")).hexdigest()
-    return f"{_RECEIPT}{digest[:32]}.json"
-
-
-def _parse(stored: bytes) -> dict[str, Any]:
-    """Empty for a file that a power cut has spoilt, or that a later release wrote."""
-    with suppress(ValueError):
-        content = json.loads(stored)
-        if isinstance(content, dict) and content.get("format_version") == FORMAT_VERSION:
-            return content
-    return {}
-
-
-def _difference(earlier: dict[str, Any], settings: dict[str, Any]) -> str:
-    if not earlier:
-        return "a job whose record this release cannot read"
-    keys = [key for key in earlier | settings if earlier.get(key) != settings.get(key)]
-    return f"a different job (it differs in: {', '.join(keys[:3])}{', ...' * (len(keys) > 3)})"
-
-
-def _remove_drafts(folder: Location) -> None:
-    assert isinstance(folder, Local)
-    for scratch in Path(folder.absolute, STATE).glob(f"{_SCRATCH}*"):
-        # On Windows, a thread that was left behind may still hold a draft. The next run gets it.
-        with suppress(OSError):
-            for draft in scratch.iterdir():
-                draft.unlink()
-            scratch.rmdir()
+    if isinstance(folder, Local):
+        for path in [*reversed(Path(folder.absolute).parents), Path(folder.absolute)]:
+            if not path.exists():
+                path.mkdir(exist_ok=True)
+                undo.callback(unmake, path)

@@ -1,71 +1,163 @@
-"""A job, from its inputs to its summary."""
+"""Runs a job, from its inputs to its summary."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
-from typing import Protocol
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Final
 
 from nemo_sklearn._native import default_threads
-from nemo_sklearn.corpus.failures import Unfinished, describe
+from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, Unreadable, describe, usage_errors
 from nemo_sklearn.corpus.job import Job
-from nemo_sklearn.corpus.ledger import opened
-from nemo_sklearn.corpus.sources import SUMMARY, Search, Source
-from nemo_sklearn.corpus.summary import Summary
-from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.corpus.threads import Crew
+from nemo_sklearn.corpus.ledger import Ledger, opened
+from nemo_sklearn.corpus.monitor import Monitor, say
+from nemo_sklearn.corpus.privacy import hide_values
+from nemo_sklearn.corpus.resume import ResumePlan
+from nemo_sklearn.corpus.search import Search
+from nemo_sklearn.corpus.sources import Source
+from nemo_sklearn.corpus.state import Shard
+from nemo_sklearn.corpus.storage import StandardOutput
+from nemo_sklearn.corpus.summary import summarize
+from nemo_sklearn.corpus.tasks import Ending
+from nemo_sklearn.corpus.threads import write_files
+
+# After this many failed reads in a row the store is taken to be down.
+_MOST_FAILURES: Final = 20
 
 
-class Watcher(Protocol):
-    """Is told how a run goes, from any thread."""
+@dataclass(frozen=True)
+class Execution:
+    """How a job is run. None of this changes its output."""
 
-    def note(self, message: str) -> None: ...
-    def begin(self, sources: Sequence[Source]) -> None: ...
-    def advance(self, size: int) -> None: ...
-    def finish(self, source: Source, tally: Tally) -> None: ...
+    shard: Shard
+    threads: int | None
+    ray_address: str | None
+    overwrite: bool
 
 
-def run_job(
-    job: Job,
-    search: Search,
-    watcher: Watcher,
-    *,
-    overwrite: bool = False,
-    threads: int | None = None,
-    ray_address: str | None = None,
-) -> Summary:
-    """Do what is left of `job`, here or on Ray, and write its summary.
+def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[str, Any]:
+    """Do what is left of one shard of `job`, and return that shard's summary.
 
     Raises `UsageError` before anything is written, and `Unfinished` after.
     """
-    tallies: dict[Source, Tally] = {}
-
-    def done(source: Source, tally: Tally) -> None:
-        tallies[source] = tally
-        watcher.finish(source, tally)
-
+    monitor.list_skipped(search.avoided | search.skipped)
+    summary = partial(
+        summarize, plan=job.recipe.plan, hash_seed=job.recipe.hash_seed, skipped=search.skipped
+    )
+    share = how.shard.of(search.sources)
     try:
         with ExitStack() as stack:
-            if ray_address is not None:
-                from nemo_sklearn.corpus import cluster
+            stack.callback(job.recipe.keep_digests)
+            stack.enter_context(interrupted_by_sigterm())
+            if is_stream := isinstance(job.out, StandardOutput):
+                stack.enter_context(redirect_stdout(sys.stderr))  # a user's step may print
+            if how.ray_address is not None:
+                with usage_errors():
+                    from nemo_sklearn.corpus import cluster
 
-                stack.enter_context(cluster.connected(ray_address, threads))
-            ledger, review = stack.enter_context(opened(job, search.sources, overwrite))
-            for source, tally in review.done.items():
-                done(source, tally)
-            if tallies:
-                watcher.note(f"{len(tallies):,} of {len(search.sources):,} files are done already")
-            for note in review.notes:
-                watcher.note(note)
-            left = [source for source in search.sources if source not in tallies]
-            left.sort(key=lambda source: -source.entry.size)  # so that all cores end together
-            watcher.begin(left)
-            if ray_address is not None:
-                cluster.run(ledger, left, watcher.advance, done)
+                    stack.enter_context(cluster.connected(how.ray_address, how.threads, job.recipe))
+            held = stack.enter_context(opened(job, search.sources, how.shard, how.overwrite))
+            ledger, plan, _ = held
+            progress = _Progress(*held, monitor)
+            left = [source for source in share if source not in plan.done]
+            if not is_stream:
+                left.sort(key=lambda source: -source.entry.size)  # so that all cores end together
+            monitor.begin(left, is_slow=job.recipe.holds_gil)
+            if how.ray_address is not None:
+                cluster.run(ledger, left, monitor.advance, progress.done)
             else:
-                cores = threads or default_threads()
-                Crew(ledger, job.process, cores, watcher.advance, done).run(left)
-            in_order = {source: tallies[source] for source in search.sources}
-            summary = Summary(in_order, job.program.reasons, job.hash_seed, search.skipped)
-            ledger.write(SUMMARY, summary.to_json())
-            return summary
+                _run_here(ledger, left, how.threads or default_threads(), monitor, progress)
+            progress.require_complete()
+            tallies = {source: progress.tallies[source] for source in share}
+            if how.shard.count == 1:
+                ledger.write_summary(whole := summary(tallies))
+                return whole
+            if all_tallies := ledger.all_tallies(search.sources):
+                ledger.write_summary(summary(all_tallies))
+            return summary(tallies) | {"shard": [how.shard.index, how.shard.count]}
     except OSError as error:
         raise Unfinished(f"cannot write to {job.out}: {describe(error)}") from error
+
+
+@contextmanager
+def interrupted_by_sigterm() -> Iterator[None]:
+    """Let SIGTERM, by which schedulers stop a task, act as Ctrl-C does, unless it has a handler."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+class _Progress:
+    """Collects how each input of a shard has ended."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        plan: ResumePlan,
+        lock_checks: Sequence[Callable[[], None]],
+        monitor: Monitor,
+    ) -> None:
+        self.tallies = {
+            s: receipt.reported() for s, receipt in plan.receipts.items() if s in plan.done
+        }
+        self._ledger = ledger
+        self._receipts = plan.receipts
+        self._lock_checks = lock_checks
+        self._monitor = monitor
+        self._left_over: list[str] = []
+        self._failures_in_a_row = 0
+        for source in sorted(self.tallies, key=lambda source: source.name):
+            monitor.finish(source, self.tallies[source])
+        if self.tallies:
+            say(f"{len(self.tallies):,} of {plan.share_size:,} files are done already")
+        for note in plan.notes:
+            say(note)
+
+    def done(self, source: Source, ending: Ending) -> None:
+        for check in self._lock_checks:
+            check()
+        if isinstance(ending, ReadFailed):
+            say(f"{source.location}: {ending}")
+            self._left_over.append(f"{source.location}: {ending}")
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row == _MOST_FAILURES:
+                self.require_complete()
+            return
+        self._failures_in_a_row = 0
+        if isinstance(ending, Unreadable):
+            problem = (
+                hide_values(str(ending)) if self._ledger.job.recipe.is_private else str(ending)
+            )
+            earlier = self._receipts.get(source) or self._ledger.receipt(source)
+            self._ledger.record(source, receipt := replace(earlier, failure=problem))
+            ending = receipt.reported()
+        self.tallies[source] = ending
+        self._monitor.finish(source, ending)
+
+    def require_complete(self) -> None:
+        if count := len(self._left_over):
+            files = "1 file is" if count == 1 else f"{count:,} files are"
+            raise Unfinished(f"{files} left for the next run. The first is {self._left_over[0]}")
+
+
+def _run_here(
+    ledger: Ledger, sources: Sequence[Source], cores: int, monitor: Monitor, progress: _Progress
+) -> None:
+    job = ledger.job
+    if cores == 1 or not job.recipe.holds_gil or not sources:
+        return write_files(ledger, sources, job.process, cores, monitor.advance, progress.done)
+    from nemo_sklearn.corpus.processes import ProcessPool
+
+    with ProcessPool(job.recipe, cores, say) as pool:
+        process = partial(job.process, judge=pool.judge)
+        # These threads mostly wait for the workers, each of which has room for two pieces.
+        return write_files(ledger, sources, process, 2 * cores, monitor.advance, progress.done)

@@ -1,55 +1,45 @@
-"""What became of a whole corpus: the content of ``_summary.json``."""
+"""The summary of a job."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
 from typing import Any
 
 from nemo_sklearn import __version__
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.tally import Tally
+from nemo_sklearn.plan.run import Plan
 
 
-@dataclass(frozen=True)
-class Summary:
-    """It has no times in it, so a resumed run's is an unbroken run's."""
-
-    tallies: Mapping[Source, Tally]
-    reasons: Sequence[str]
-    hash_seed: int
-    skipped: Mapping[str, str]
-
-    @cached_property
-    def total(self) -> Tally:
-        total = Tally()
-        for tally in self.tallies.values():
-            total.add(tally)
-        return total
-
-    @property
-    def rejected_by(self) -> dict[str, int]:
-        """In the order of the cascade, without the filters that rejected nothing."""
-        return {name: count for name in self.reasons if (count := self.total.rejected_by[name])}
-
-    @property
-    def troubled_files(self) -> int:
-        """How many files could not be read in full."""
-        return sum(any(tally.problems()) for tally in self.tallies.values())
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "version": __version__,
-            "documents": self.total.documents,
-            "kept": self.total.kept,
-            "rejected": self.total.rejected,
-            "invalid": self.total.invalid,
-            "hash_seed": self.hash_seed,
-            "rejected_by": self.rejected_by,
-            "files": len(self.tallies),
-            "problems": [
-                {"file": str(source.location), "line": line, "problem": problem}
-                for source, tally in self.tallies.items()
-                for line, problem in tally.problems()
-            ],
-            "skipped": [{"file": file, "reason": why} for file, why in self.skipped.items()],
-        }
+def summarize(
+    tallies: Mapping[Source, Tally], plan: Plan, hash_seed: int, skipped: Mapping[str, str]
+) -> dict[str, Any]:
+    """The summary as JSON data. It holds no times, so a resumed run's equals an unbroken run's."""
+    total = Tally()
+    for tally in tallies.values():
+        total.add(tally)
+    of_text = {
+        "text_bytes_read": total.text_bytes_read,
+        "text_bytes_kept": total.text_bytes_kept,
+        "changed_by": {name: total.changed_by[name] for name in plan.modifiers},
+    }
+    return {
+        "format_version": 1,
+        "version": __version__,
+        "documents": total.documents,
+        "kept": total.kept,
+        "rejected": total.rejected,
+        "invalid": total.invalid,
+        "hash_seed": hash_seed,
+        "rejected_by": {name: count for name in plan.reasons if (count := total.rejected_by[name])},
+        **(of_text if total.counts_text else dict.fromkeys(of_text)),
+        "routes": {
+            name: {"documents": total.routed[name], "kept": total.routed_kept[name]}
+            for name in plan.routes
+        },
+        "files": len(tallies),
+        "problems": [
+            {"file": str(source.location), "line": line, "problem": problem}
+            for source, tally in tallies.items()
+            for line, problem in tally.problems()
+        ],
+        "skipped": [{"file": file, "reason": why} for file, why in skipped.items()],
+    }

@@ -9,6 +9,7 @@ from nemo_sklearn.corpus.formats import Batch
 
 NAMED_LINES: Final = 100
 """How many invalid lines of a file are named. The rejects hold them all."""
+_COUNTERS: Final = ("rejected_by", "changed_by", "routed", "routed_kept")
 
 
 @dataclass(slots=True)
@@ -20,6 +21,13 @@ class Tally:
     """The first few, each with what is wrong."""
     problem: str | None = None
     """Why a file was not read to its end, or gave no output."""
+    text_bytes_read: int = 0
+    text_bytes_kept: int = 0
+    changed_by: Counter[str] = field(default_factory=Counter)
+    routed: Counter[str] = field(default_factory=Counter)
+    routed_kept: Counter[str] = field(default_factory=Counter)
+    counts_text: bool = True
+    """False if some of the work is format 1's, which counted neither bytes nor changes."""
 
     @classmethod
     def of_faults(cls, batch: Batch) -> Self:
@@ -38,11 +46,15 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.kept += other.kept
         self.invalid += other.invalid
-        self.rejected_by.update(other.rejected_by)
         self.invalid_lines += other.invalid_lines[: NAMED_LINES - len(self.invalid_lines)]
+        self.text_bytes_read += other.text_bytes_read
+        self.text_bytes_kept += other.text_bytes_kept
+        self.counts_text &= other.counts_text
+        for name in _COUNTERS:
+            getattr(self, name).update(getattr(other, name))
 
     def problems(self) -> Iterator[tuple[int | None, str]]:
-        """What could not be read of a file, with the line if it is one."""
+        """What could not be read of a file, with the line number if it is one line."""
         yield from self.invalid_lines
         if more := self.invalid - len(self.invalid_lines):
             yield None, f"has {more:,} more invalid lines; --rejects names them all"
@@ -54,6 +66,7 @@ class Tally:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        lines = [(line, problem) for line, problem in stored["invalid_lines"]]
-        rejected_by = Counter(stored["rejected_by"])
-        return cls(stored["kept"], stored["invalid"], rejected_by, lines, stored["problem"])
+        fields: dict[str, Any] = {"counts_text": False} | stored
+        fields |= {name: Counter(stored.get(name, ())) for name in _COUNTERS}
+        fields["invalid_lines"] = list(map(tuple, stored["invalid_lines"]))
+        return cls(**fields)

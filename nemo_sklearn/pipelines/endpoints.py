@@ -28,6 +28,8 @@ class Reader:
     fields: list[str] | None
     extensions: list[str] | None
     storage_options: dict[str, Any] = field(repr=False)
+    recursive: bool = True
+    """NeMo searches subfolders for one path, but not for a list of paths."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def _reader(
         _names(fields, "fields"),
         _names(extensions, "file_extensions"),
         _storage_options(dict(read_kwargs or {}), "read_kwargs"),
+        recursive=not isinstance(file_paths, list),
     )
 
 

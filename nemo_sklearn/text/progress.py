@@ -10,13 +10,22 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item")
 
 
-def progress_bar() -> "Progress":
+def progress_bar(of_bytes: bool = False) -> "Progress":
     """A bar on standard error, if that is a terminal or a notebook."""
+    from rich import progress
     from rich.console import Console
-    from rich.progress import Progress
 
     console = Console(stderr=True)
-    return Progress(console=console, disable=not (console.is_terminal or console.is_jupyter))
+    sizes = [progress.DownloadColumn(), progress.TransferSpeedColumn()] if of_bytes else []
+    return progress.Progress(
+        *progress.Progress.get_default_columns(),
+        *sizes,
+        console=console,
+        transient=of_bytes,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        disable=not (console.is_terminal or console.is_jupyter),
+    )
 
 
 def batches(items: Sequence[_Item], size: int, title: str | None) -> Iterator[Sequence[_Item]]:

@@ -282,7 +282,7 @@ def test_an_integer_is_never_rounded_on_its_way_to_parquet(command, ids):
     save(writer="Parquet")
     ended = command("run p.yaml")
     assert (ended.status, "rounded.jsonl: has the integer" in ended.err) == (1, True)
-    assert set(tree("out")) == {"exact.parquet", "pages.parquet", "_summary.json"}
+    assert set(tree("out")) == {"exact.parquet", "pages.parquet"}
 
 
 def test_a_reader_takes_only_its_own_format_and_lists_the_rest(command):
@@ -310,7 +310,7 @@ def test_report_counts_as_filter_does_and_writes_the_page_of_the_valid_records(c
     assert sorted(reported.out.splitlines()[:-1]) == sorted(filtered.out.splitlines()[:-1])
     expected = (
         Report(Plan(resolve_steps("english")))
-        .add(Texts([*(p["text"] for p in PAGES), None]))
+        .add(Texts([*(p["text"] for p in PAGES), None]), ids=[*(p["id"] for p in PAGES), None])
         .to_html()
     )
     assert tree("pages") == {"report.html": expected.encode()}

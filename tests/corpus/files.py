@@ -39,7 +39,7 @@ def records(path):
 
 
 def summary(folder="out"):
-    return json.loads(Path(folder, "_summary.json").read_text())
+    return json.loads(Path(folder, ".nemo-sklearn/summary").read_text())
 
 
 def counts(folder="out"):

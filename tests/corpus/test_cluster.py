@@ -38,9 +38,9 @@ def on_two_nodes():
         while run.poll() is None:
             for process in psutil.Process().children(recursive=True):
                 try:
-                    if process != but and process.name().startswith("ray::_transfer"):
+                    if process != but and process.name().startswith("ray::_file_task"):
                         paths = [file.path for file in process.open_files()]
-                        if any("large" in p for p in paths) and any(".drafts" in p for p in paths):
+                        if any("large" in p for p in paths) and any("drafts-" in p for p in paths):
                             return process
                 except psutil.Error:
                     continue
@@ -104,21 +104,17 @@ def events(folder):
     return json.loads((folder / "events.json").read_text())
 
 
-def small_files(out):
-    return {name: data for name, data in tree(out).items() if name != "_summary.json"}
-
-
 def test_a_cluster_that_loses_a_worker_and_a_node_writes_a_local_runs_bytes(folder, events):
     assert (events["was midway"], events["killed"]) == (True, 1)
     assert 10_000 < summary(folder / "local/out")["kept"] < 60_000
     for name in ("out", "rejects"):
         assert tree(folder / "ray" / name) == tree(folder / "local" / name)
-    assert not list((folder / "ray").rglob(".drafts*"))
+    assert not list((folder / "ray").rglob("drafts-*"))
 
 
 def test_a_disk_that_only_the_driver_sees_still_gets_all_the_output(folder, events):
     assert events["own disk"] == 1
-    assert small_files(folder / "seen/out") == tree(folder / "local/out/small") != {}
+    assert tree(folder / "seen/out") == tree(folder / "local/out/small") != {}
     assert not list((folder / "own").iterdir())
 
 
@@ -127,7 +123,7 @@ def test_without_an_address_a_local_cluster_is_started(folder):
     job[job.index("in")] = "in/small"
     ended = isolated(job, folder)
     assert (ended.returncode, "array.json: is a JSON array" in ended.stderr) == (1, True)
-    assert small_files(folder / "started") == tree(folder / "local/out/small")
+    assert tree(folder / "started") == tree(folder / "local/out/small")
 
 
 if __name__ == "__main__":

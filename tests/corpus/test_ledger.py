@@ -85,7 +85,7 @@ def test_after_a_failed_write_the_same_command_finishes(command):
     ended = subprocess.run(limited, capture_output=True, text=True)
     assert ended.returncode == 3
     assert "cannot write out/large.jsonl: File too large" in ended.stderr
-    assert not {"large.jsonl", "_summary.json"} & set(tree("out"))
+    assert not {"large.jsonl", ".nemo-sklearn/summary"} & set(tree("out", hidden=True))
     assert sum(map(len, tree("out", hidden=True).values())) < 10_000
     command(JOB)
     command("filter in -o unbroken/out --rejects unbroken/rejects")
@@ -172,11 +172,11 @@ def test_overwrite_deletes_only_what_was_written(command):
     put("out/deep/b.jsonl", b"mine too, now")
     put("c.jsonl", jsonl(*numbered(3)))
     command("filter c.jsonl -o out --overwrite")
-    assert set(tree("out")) == {"notes.txt", "deep/b.jsonl", "c.jsonl", "_summary.json"}
+    assert set(tree("out")) == {"notes.txt", "deep/b.jsonl", "c.jsonl"}
     assert set(tree("rejects")) == {"a.jsonl", "deep/b.jsonl"}
 
 
-@pytest.mark.parametrize("name", ["out/a.jsonl", "rejects/a.jsonl", "out/_summary.json"])
+@pytest.mark.parametrize("name", ["out/a.jsonl", "rejects/a.jsonl"])
 def test_someone_elses_file_is_replaced_only_with_overwrite(command, name):
     put(name, b"mine")
     ended = command(JOB)
@@ -206,8 +206,8 @@ def test_a_job_that_wrote_nothing_does_not_stand_in_the_way(command):
 def test_a_later_releases_state_is_not_guessed_at(command):
     command(JOB)
     assert summary()["format_version"] == 1
-    for path in Path("out/.nemo-sklearn").glob("*.json"):
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 2}))
+    for path in Path("out/.nemo-sklearn").glob("[jd]o*"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
     ended = command(JOB)
     assert (ended.status, "this release cannot read" in ended.err) == (2, True)
     assert command(f"{JOB} --overwrite").status == 1

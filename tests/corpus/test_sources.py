@@ -24,7 +24,7 @@ def test_an_output_has_its_inputs_path_below_the_input_folder(command, inputs, w
     for name in ("a.jsonl", "x/b.jsonl", "x/y/c[1].json"):
         put(f"in/{name}", PAGE)
     assert command(f"filter {inputs} -o out").status == 0
-    assert set(tree("out")) == {*written, "_summary.json"}
+    assert set(tree("out")) == written
 
 
 def test_files_that_are_not_read_are_listed(command):
@@ -87,7 +87,8 @@ def test_one_jobs_output_is_anothers_input(command):
         ("in/*.jsonl -o in", "in: it is an output folder"),
         ("in/a.jsonl parts -o out", "where parts/a.jsonl/0.jsonl needs a folder"),
         ("in -o new/out --rejects dangling/rejects", "dangling"),
-        ("in -o -", "not to standard output"),
+        ("in -o out --rejects -", "not to standard output"),
+        ("in/a.jsonl -o out.jsonl.gz", "is named like a file"),
         ("in -o nowhere://out", "nowhere"),
     ],
 )

@@ -84,7 +84,7 @@ def test_a_job_in_a_store_resumes_and_notices_changes(command, s3):
 def test_a_file_that_fails_leaves_no_object_and_no_upload(command, s3):
     put("a.jsonl", jsonl({"body": "no text"}))
     assert command("filter a.jsonl -o s3://data/out --rejects s3://data/rejects").status == 1
-    assert set(stored(s3, "data")) == {"out/_summary.json"}
+    assert not stored(s3, "data")
     assert not s3.list_multipart_uploads("data")
 
 

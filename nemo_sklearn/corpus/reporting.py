@@ -1,0 +1,99 @@
+"""Reads files into a `Report`, with the same file tasks that a job uses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Final
+
+from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, usage_errors
+from nemo_sklearn.corpus.formats import Chunk, FieldSurvey, placing_errors
+from nemo_sklearn.corpus.monitor import Monitor
+from nemo_sklearn.corpus.pieces import Piece
+from nemo_sklearn.corpus.search import Search
+from nemo_sklearn.corpus.sources import Source
+from nemo_sklearn.corpus.summary import summarize
+from nemo_sklearn.corpus.tally import Tally
+from nemo_sklearn.corpus.tasks import Ending, FileTask, Result
+from nemo_sklearn.corpus.threads import ThreadPool
+from nemo_sklearn.plan.run import Plan
+from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.report import Report
+from nemo_sklearn.text.hash_order import hash_key
+
+_NULLS_AT_ONCE: Final = 1 << 16
+# One thread reads the next chunk while the other adds to the report, which has threads of its own.
+_THREADS: Final = 2
+
+
+def report_files(
+    steps: Sequence[Step],
+    search: Search,
+    monitor: Monitor,
+    hash_seed: int,
+    threads: int | None,
+    field_option: str,
+) -> tuple[Report, dict[str, Any]]:
+    """The report on the valid records of some files, and the summary of what was read."""
+    with usage_errors():
+        report = Report(plan := Plan(steps, hash_key(hash_seed), threads=threads))
+    tallies: dict[Source, Tally] = {}
+
+    def start(source: Source) -> FileTask:
+        feeder = _Feeder(report, plan, field_option)
+        return FileTask(source, partial(_parse, plan), feeder, _THREADS, monitor.advance)
+
+    def done(source: Source, ending: Ending) -> None:
+        if isinstance(ending, ReadFailed):
+            raise Unfinished(f"{source.location}: {ending}")
+        tallies[source] = ending if isinstance(ending, Tally) else Tally(problem=str(ending))
+        monitor.finish(source, tallies[source])
+
+    monitor.list_skipped(search.skipped)
+    monitor.begin(search.sources)
+    ThreadPool(start, min(threads or _THREADS, _THREADS), done).run(search.sources, in_order=True)
+    counted = Tally(
+        kept=report.kept.documents,
+        text_bytes_read=report.total.bytes,
+        text_bytes_kept=report.output_bytes,
+        routed=Counter({name: each.total.documents for name, each in report.routes.items()}),
+        routed_kept=Counter({name: each.kept.documents for name, each in report.routes.items()}),
+    )
+    if report.total.documents:
+        counted.rejected_by.update({name: lost.documents for name, lost, _ in report.funnel()})
+    tallies[search.sources[0]].add(counted)  # the report counts the files together
+    return report, summarize(tallies, plan, hash_seed, search.skipped) | {"changed_by": None}
+
+
+def _parse(plan: Plan, chunk: Chunk) -> Result:
+    batch = chunk.parse(plan.text_fields)
+    return Result([batch], Tally.of_faults(batch), FieldSurvey.of(batch, plan.inputs))
+
+
+class _Feeder:
+    """Adds the batches of one file to a report."""
+
+    def __init__(self, report: Report, plan: Plan, field_option: str) -> None:
+        self._report = report
+        self._fields = plan.inputs
+        self._field_option = field_option
+        self._has_field = not plan.inputs
+        self._held = 0
+
+    def add(self, result: Result) -> None:
+        (batch,) = result.parts
+        self._has_field |= bool(result.survey.found)
+        # Records with no text count only if the file turns out to have the field.
+        if not self._has_field:
+            self._held += len(batch) - len(batch.faults)
+            return
+        while self._held:
+            self._held -= (count := min(self._held, _NULLS_AT_ONCE))
+            self._report.add(Piece(defaultdict(partial(list, [None] * count)), count))
+        with placing_errors(batch, range(len(batch))):
+            self._report.add(batch, invalid=batch.faults)
+
+    def finish(self, tally: Tally, survey: FieldSurvey) -> None:
+        survey.check(self._fields, self._field_option)
+
+    def discard(self) -> None:
+        pass
