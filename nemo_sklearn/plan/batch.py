@@ -63,7 +63,8 @@ class Batch:
 
     def __init__(self, fields: Fields, wanted: Wanted, missing: int) -> None:
         self.wanted = wanted
-        self.rejected_by = np.full(len(fields), KEPT, dtype=np.int32)
+        self.rejected_by = np.empty(len(fields), dtype=np.int32)
+        self.rejected_by.fill(KEPT)  # `np.full` takes a tenth as long as scoring a page
         self.route: Mask | None = None
         """The rows of the route that is running; `None` outside all routes."""
         self.read: dict[str, Texts] = {}
@@ -74,6 +75,7 @@ class Batch:
         self._fields = fields
         self._missing = missing
         self._required: set[str] = set()
+        self._has_rejected = False
 
     def __len__(self) -> int:
         return len(self.rejected_by)
@@ -87,7 +89,7 @@ class Batch:
         """A field of text, null in the rows that the next step is not to see."""
         rows = self._visible()
         texts = self.whole(field)
-        return texts if rows is None or np.count_nonzero(rows) == len(rows) else texts.only(rows)
+        return texts if rows is None else texts.only(rows)
 
     def whole(self, field: str) -> Texts:
         """A field of text as it now stands, on every route."""
@@ -119,7 +121,10 @@ class Batch:
     def reject(self, rows: Mask, reason: int | NDArray[np.int32]) -> None:
         """Give `reason` to those of `rows` that have none yet."""
         if np.count_nonzero(rows):
-            np.copyto(self.rejected_by, reason, where=rows & self.alive())
+            if self._has_rejected or self.route is not None:
+                rows = rows & self.alive()
+            np.copyto(self.rejected_by, reason, where=rows)
+            self._has_rejected = True
 
     def change(self, field: str, texts: Texts) -> None:
         """Replace the text of a field, in the rows of this route."""
@@ -163,9 +168,8 @@ class Batch:
         self.route = outer
 
     def _visible(self) -> Mask | None:
-        return (
-            self.route if self.wanted.rejected_rows or not self.wanted.decisions else self.alive()
-        )
+        """The rows that the next step sees; `None` for all."""
+        return self.alive() if self._has_rejected and not self.wanted.rejected_rows else self.route
 
 
 def strings(texts: Texts) -> Column:

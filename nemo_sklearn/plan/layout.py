@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.plan.routes import OTHERS
@@ -31,24 +32,29 @@ class Place:
         return self.step.rejects and not (self.routes and OTHERS in self.step.operator.routes)
 
     @property
+    def is_batched(self) -> bool:
+        """Whether it is one of our filters, whose batch form may stand for `score_document`."""
+        operator = self.step.operator
+        return isinstance(operator, BatchFilter) and runs_stock(operator, "score_document")
+
+    @property
     def columns(self) -> dict[str, type]:
         """The type of each column by its suffix; `object` if only the values will tell."""
         operator = self.step.operator
-        if not self.step.is_filter:
-            return {"": str}
         if self.routes:
             return dict(operator.columns)
-        if isinstance(operator, BatchFilter) and runs_stock(operator, "score_document"):
+        if self.is_batched:
             return {"": operator.score_type, **operator.columns}
-        return {"": object}
+        return {"": object if self.step.is_filter else str}
 
-    @property
+    @cached_property
     def features(self) -> dict[str, str]:
         """The names of the columns of numbers that `ScoreTransformer` gives, by their suffix."""
         if not self.step.is_filter or self.step.stage == "Filter":
             return {}
         # A filter's score has a number even where it is stored as a string.
-        columns = self.columns if self.routes else self.columns | {"": float}
+        columns = {} if self.routes else {"": float}
+        columns |= self.step.operator.columns if self.routes or self.is_batched else {}
         return {key: suffixed(self.column, key) for key, kind in columns.items() if kind is not str}
 
     @property

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn.plan.batch import KEPT, Batch, Column, Fields, Mask, OneField, Wanted
 from nemo_sklearn.plan.layout import Place, feature_names, flattened, lay_out, record_fields
-from nemo_sklearn.plan.stages import Scores, build_stages
+from nemo_sklearn.plan.stages import Fused, Scores, build_stages
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step
 from nemo_sklearn.text.hash_order import HashKey
 from nemo_sklearn.text.operators import Operator, Settings, check_threads
@@ -115,7 +115,6 @@ class Plan:
         self._running = Wanted(fields=True, rejected_rows=score_rejected, changes=True)
         numbers = {reason: number for number, reason in enumerate(self.reasons)}
         self._stages = list(build_stages(top, Settings(hash_key, self._strict, threads), numbers))
-        self._one_feature_each = all(place.features.keys() == {""} for place in self.filters)
         self._text_field = self.text_fields[0] if self.text_fields else None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -148,10 +147,10 @@ class Plan:
 
     def scores(self, texts: Texts) -> Scores:
         """One row per document, and one column for each of `features`."""
+        # Tracking and copying a batch would take longer than scoring one page or a light kernel.
+        if len(self._stages) == 1 and isinstance(self._stages[0], Fused) and not self._strict:
+            return self._stages[0].scores(texts)
         results = self._through(texts, self._scoring).results
-        if len(results) == 1 and self._one_feature_each:
-            scores: Scores = results[0].verdict.scores
-            return scores  # a copy would cost more than the lightest kernels
         table = np.full((len(texts), len(self.features)), np.nan)
         for places, _, verdict, _ in results:
             columns = verdict.columns() if places[0].features.keys() - {""} else {}

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn import _native
+from nemo_sklearn._native import Texts
 from nemo_sklearn.errors import InputError
 from nemo_sklearn.filters.base import BatchFilter, Columns, NativeFilter
 from nemo_sklearn.modifiers.base import BatchModifier
@@ -61,7 +62,7 @@ class _Filters(ABC):
         self._settings = settings
         self._reasons = np.array([reasons.get(place.name, KEPT) for place in places], np.int32)
         self._inverts = np.array([place.step.invert for place in places])
-        self._outputs = [(place.outputs, place.columns) for place in places]
+        self._outputs = [(place.outputs, place.outputs and place.columns) for place in places]
         self._adds = any(outputs for outputs, _ in self._outputs)
         self._rejects = self._step.rejects
         self._needs_text = self._rejects and self._step.reads_text
@@ -114,7 +115,7 @@ class _Filters(ABC):
         return batch.wanted.decisions and self._rejects
 
 
-class _Fused(_Filters):
+class Fused(_Filters):
     """Native filters, which share one pass over each document."""
 
     def __init__(
@@ -133,8 +134,11 @@ class _Fused(_Filters):
             ],
         )
 
+    def scores(self, texts: Texts) -> Scores:
+        return self._plan.scores(texts, self._settings.threads)
+
     def judge(self, batch: Batch, exact: bool) -> Verdict:
-        scores = self._plan.scores(batch.texts(self._step.field), self._settings.threads)
+        scores = self.scores(batch.texts(self._step.field))
         if not self._wants_decisions(batch):
             return Verdict(scores, None)
         keeps = [rule.keeps(column) for rule, column in zip(self._rules, scores.T, strict=True)]
@@ -278,17 +282,16 @@ def build_stages(
     """The stages that run `places`, in order. `reasons` numbers those that can reject."""
     for key, group in groupby(places, _fusion_key):
         if key is not None:
-            yield _Fused(list(group), settings, reasons)
+            yield Fused(list(group), settings, reasons)
             continue
         for place in group:
-            operator = place.step.operator
             if not place.step.is_filter:
                 yield _Modifier(place, settings)
             elif place.routes:
                 yield _Router([place], settings, reasons)
             elif not place.step.reads_text:
                 yield _OnValues([place], settings, reasons)
-            elif isinstance(operator, BatchFilter) and runs_stock(operator, "score_document"):
+            elif place.is_batched:
                 yield _Batched([place], settings, reasons)
             else:
                 yield _RowByRow([place], settings, reasons)

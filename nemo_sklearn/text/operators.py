@@ -110,7 +110,7 @@ class Operator:
         # before it answers. So ours are registered with those in time, whichever package was
         # imported first, with no import of NeMo and no import hook.
         module, name = self._nemo_base
-        if (base := getattr(sys.modules.get(module), name, None)) is not None:
+        if module in sys.modules and (base := getattr(sys.modules[module], name, None)):
             base.register(type(self))
         return type(self)
 
