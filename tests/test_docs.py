@@ -46,7 +46,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch, lid_path):
 
 @pytest.mark.parametrize(
     ("script", "output"),
-    [("alphabetic.py", "native/core/src/alphabetic.rs"), ("catalogue.py", "docs/filters.md")],
+    [
+        ("alphabetic.py", "native/core/src/alphabetic.rs"),
+        ("catalogue.py", "docs/filters.md"),
+        ("script_table.py", "native/core/src/scripts/table.rs"),
+    ],
 )
 def test_a_generated_file_is_current(script, output, capsys):
     runpy.run_path(str(ROOT / "scripts" / script), run_name="__main__")

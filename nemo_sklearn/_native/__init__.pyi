@@ -8,6 +8,7 @@ from . import edits as edits
 from . import fasttext as fasttext
 from . import features as features
 from . import records as records
+from . import scripts as scripts
 from . import splitters as splitters
 
 INSTRUCTION_SET: Final[str]

@@ -17,6 +17,7 @@ mod memory;
 pub mod plan;
 pub mod records;
 pub mod scores;
+pub mod scripts;
 pub mod simd;
 pub mod source;
 pub mod unicode;

@@ -29,6 +29,17 @@ impl Kernel {
     ) -> Self {
         Self { is_within: Some(Arc::new(is_within)), ..self }
     }
+
+    /// The same score, of the document with a space between its syllables.
+    pub fn spaced(self) -> Self {
+        let kernel = Self::new(move |document, order| (self.score)(&mut document.spaced(), order));
+        match self.is_within {
+            Some(test) => {
+                kernel.bounded(move |document, limit| test(&mut document.spaced(), limit))
+            }
+            None => kernel,
+        }
+    }
 }
 
 /// Keep a score from `low` to `high`; with `outside`, keep any other.

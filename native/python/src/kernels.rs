@@ -64,7 +64,7 @@ pub struct Kernel {
     pub counts: bool,
 }
 
-fn float(score: impl Fn(&mut Document) -> Score + Send + Sync + 'static) -> Kernel {
+pub fn float(score: impl Fn(&mut Document) -> Score + Send + Sync + 'static) -> Kernel {
     Kernel { kernel: plan::Kernel::new(move |document, _| score(document)), counts: false }
 }
 
@@ -72,7 +72,7 @@ fn count(score: impl Fn(&mut Document) -> Score + Send + Sync + 'static) -> Kern
     Kernel { counts: true, ..float(score) }
 }
 
-fn char_set(characters: &Bound<'_, PyString>) -> PyResult<CharSet> {
+pub fn char_set(characters: &Bound<'_, PyString>) -> PyResult<CharSet> {
     Ok(chars(&strings::utf8(characters)?).collect())
 }
 

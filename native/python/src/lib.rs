@@ -8,6 +8,7 @@ mod features;
 mod kernels;
 mod plan;
 mod records;
+mod scripts;
 mod set_order;
 mod splitters;
 mod strings;
@@ -48,6 +49,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_submodule(module, "edits", edits::register)?;
     add_submodule(module, "fasttext", fasttext::register)?;
     add_submodule(module, "features", features::register)?;
+    add_submodule(module, "scripts", scripts::register)?;
     add_submodule(module, "splitters", splitters::register)?;
     add_submodule(module, "records", records::register)
 }

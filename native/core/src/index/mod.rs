@@ -4,6 +4,7 @@ pub mod groups;
 pub mod lines;
 pub mod ngrams;
 pub mod sketch;
+mod spaced;
 pub mod text;
 pub mod words;
 
@@ -28,6 +29,19 @@ struct Parts {
     /// One for each splitter; the first `splits` are of this document.
     words: Vec<WordIndex>,
     splits: usize,
+    spaced: Lazy<spaced::Spaced>,
+}
+
+impl Parts {
+    #[inline]
+    fn forget(&mut self) {
+        self.text.forget();
+        self.line_ends.forget();
+        self.lines.forget();
+        self.paragraphs.forget();
+        self.splits = 0;
+        self.spaced.forget();
+    }
 }
 
 thread_local! {
@@ -54,11 +68,7 @@ impl Index {
     pub fn open<'a>(&'a mut self, source: Source<'a>, strict: bool) -> Document<'a> {
         self.longest = self.longest.max(source.units());
         let parts = self.parts.get_or_insert_default();
-        parts.text.forget();
-        parts.line_ends.forget();
-        parts.lines.forget();
-        parts.paragraphs.forget();
-        parts.splits = 0;
+        parts.forget();
         Document { source, strict, parts }
     }
 }
