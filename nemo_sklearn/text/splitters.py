@@ -15,6 +15,13 @@ _SPELLINGS = {
     "zh": ("zh", "zho", "chi", "cmn", "yue", "cn", "chinese", "mandarin", "cantonese"),
     "ja": ("ja", "jpn", "jp", "japanese"),
 }
+# Words that ask for the language to be found, which NeMo would not do.
+_NO_LANGUAGE = "auto automatic detect all any mixed multi multilingual mul und xx unknown"
+# The scripts that have no spaces between words, and English names of their languages.
+_UNSPACED_SCRIPTS = (
+    "Hani Hans Hant Jpan Hira Kana Hrkt Yiii Thai Laoo Khmr Mymr Tibt Lana Talu Java"
+)
+_UNSPACED_NAMES = "thai laotian khmer cambodian burmese myanmar shan tibetan dzongkha"
 
 
 def splitter(lang: str) -> Splitter:
@@ -26,13 +33,36 @@ def check_lang(lang: str) -> None:
     """Refuse a `lang` that NeMo would silently take for another."""
     if not isinstance(lang, str):
         raise TypeError(f"lang must be a str, not {lang!r}")
+    if lang.lower() in ("en", *_SPELLINGS):
+        return
     language = re.split("[^a-z]", lang.lower().strip())[0]
     for code, spellings in _SPELLINGS.items():
-        if language in spellings and lang.lower() != code:
+        if language in spellings:
             raise ValueError(
                 f"lang={lang!r} would split words on white space, as NeMo does for any code "
-                f"but 'zh' and 'ja'. Use lang={code!r}."
+                f"but 'zh' and 'ja'. Use lang={code!r}, or the preset multilingual."
             )
+    if language in _NO_LANGUAGE.split() or re.search("[*,;|+]", lang):
+        raise ValueError(
+            f"lang={lang!r} would split every document on white space, since lang names one "
+            "language and detects none. Use the preset multilingual, which needs no lang."
+        )
+    if language in _UNSPACED_NAMES.split() or _usual_script(lang) in _UNSPACED_SCRIPTS.split():
+        raise ValueError(
+            f"lang={lang!r} would split words on white space, which this language does not put "
+            "between them. Use the preset multilingual, which needs no lang."
+        )
+
+
+@cache
+def _usual_script(lang: str) -> str | None:
+    """The script that a tag such as ``th``, ``tha_Thai`` or ``th_TH.UTF-8`` names or implies."""
+    import langcodes  # slow to import
+
+    try:
+        return langcodes.Language.get(lang.strip().partition(".")[0]).maximize().script
+    except ValueError:  # not a tag
+        return None
 
 
 @cache

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from nemo_curator.stages.text.filters import heuristic
 from nemo_curator.stages.text.filters.heuristic import repetition
 
-from nemo_sklearn import filters, presets
+from nemo_sklearn import FilterSelector, filters, presets
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters.base import WordFilter
 from nemo_sklearn.plan.run import Plan
@@ -179,3 +179,35 @@ def test_chinese_is_split_without_importing_jieba():
 @pytest.mark.parametrize(("lang", "module"), [("zh", "jieba"), ("ja", "MeCab")])
 def test_a_missing_library_names_its_extra(lang, module):
     assert f"nemo-sklearn[{lang}]" in run(f"sys.modules[{module!r}] = None", lang).stderr
+
+
+@pytest.mark.parametrize(
+    "lang",
+    [
+        "th",
+        "TH",
+        "tha_Thai",
+        "th_TH.UTF-8",
+        "Thai",
+        "lo",
+        "khm",
+        "my",
+        "bo",
+        "wuu",
+        "auto",
+        "en,th",
+    ],
+)
+def test_a_lang_that_would_split_wrongly_is_refused_and_multilingual_is_named(lang):
+    with pytest.raises(ValueError, match="multilingual"):
+        FilterSelector([filters.WordCountFilter(lang=lang)]).fit()
+
+
+@pytest.mark.parametrize(
+    "lang", ["de", "en-TH", "ko", "vi", "hin_Deva", "english", "en_US.UTF-8", ""]
+)
+def test_a_lang_that_has_spaces_is_accepted(lang):
+    assert FilterSelector([filters.WordCountFilter(2, lang=lang)]).mask(["a b", "a"]).tolist() == [
+        True,
+        False,
+    ]
