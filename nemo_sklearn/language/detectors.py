@@ -1,17 +1,16 @@
 """What fastText and Lingua each make of a column of texts."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from nemo_sklearn._native import Texts, default_threads
-from nemo_sklearn.errors import InputError, import_extra
+from nemo_sklearn._native import Texts, scripts
+from nemo_sklearn.errors import InputError
 from nemo_sklearn.fasttext import Model
+from nemo_sklearn.language.lingua import Opinion, fast_opinions, full_opinions
 from nemo_sklearn.text.containers import is_table
 from nemo_sklearn.text.operators import Settings
 from nemo_sklearn.text.progress import batches
@@ -24,16 +23,16 @@ logger = logging.getLogger("nemo_sklearn.language")
 
 
 def prepare_for_langid(text: object) -> str:
-    """`text` with each run of white space as one space. A null becomes the empty string.
+    """`text` with its white space collapsed, and in lower case if most letters are capitals.
+
+    fastText does not recognise text in capitals. A null becomes the empty string.
 
     Examples
     --------
-    >>> prepare_for_langid(" two\\n\\twords "), prepare_for_langid(None)
-    ('two words', '')
+    >>> prepare_for_langid(" Two\\n\\twords "), prepare_for_langid("STOP"), prepare_for_langid(None)
+    ('Two words', 'stop', '')
     """
-    if not isinstance(text, str):
-        text = "" if _is_null(text) else str(text)
-    return " ".join(text.split())
+    return _prepared([text])[0]
 
 
 def fasttext_predict_batch(
@@ -62,7 +61,7 @@ def fasttext_predict_batch(
     >>> fasttext_predict_batch(["Das ist ein Satz."], Model("lid.176.ftz"))[0]
     ['de']
     """
-    found = ask_fasttext(prepared(texts), model, Settings(), batch_size, show_progress)
+    found = _ask_fasttext(_prepared(texts), model, batch_size, show_progress)
     if verbose:
         logger.info("fastText read %d texts", len(found[0]))
     return found
@@ -84,30 +83,35 @@ def lingua_detect_batch(
     >>> lingua_detect_batch(["Καλημέρα σε όλους", "12345"])
     (['el', None], [1.0, None])
     """
-    found = ask_lingua(prepared(texts), Settings(), batch_size, show_progress)
+    found = ask_lingua(_prepared(texts), Settings(), batch_size, show_progress)
     if verbose:
         logger.info("Lingua read %d texts", len(found[0]))
     return found
 
 
-def prepared(texts: Any) -> list[str]:
-    """`prepare_for_langid` of each text in a column."""
-    if isinstance(texts, str | bytes) or is_table(texts):
-        raise InputError(f"expected a column of texts, not a {type(texts).__name__}")
-    if hasattr(texts, "to_pylist"):  # Arrow iterates over scalars of its own
-        texts = texts.to_pylist()
-    return list(map(prepare_for_langid, texts))
+def prepare_batch(texts: Texts, settings: Settings) -> Texts:
+    """`prepare_for_langid` of each row. A null stays null."""
+    return scripts.prepared(texts, settings.threads)
 
 
-def ask_fasttext(
-    texts: Sequence[str], model: Any, settings: Settings, batch_size: int, show_progress: bool
+def as_texts(column: Any) -> Texts:
+    """A column of any values as text, in which a null is the empty string."""
+    if isinstance(column, str | bytes) or is_table(column):
+        raise InputError(f"expected a column of texts, not a {type(column).__name__}")
+    if hasattr(column, "to_pylist"):  # Arrow iterates over scalars of its own
+        column = column.to_pylist()
+    return Texts([v if isinstance(v, str) else "" if _is_null(v) else str(v) for v in column])
+
+
+def _ask_fasttext(
+    texts: Sequence[str], model: Any, batch_size: int, show_progress: bool
 ) -> Detections:
     """`fasttext_predict_batch` of texts that are prepared."""
     languages: list[str | None] = []
     chances: list[float | None] = []
     for batch in batches(texts, batch_size, "fastText" if show_progress else None):
         if isinstance(model, Model):
-            scores, found = model.language_batch(Texts(list(batch)), settings)
+            scores, found = model.language_batch(Texts(list(batch)), Settings())
             languages += found.tolist()
             chances += np.where(np.isnan(scores), np.array(None), scores).tolist()
         else:
@@ -118,47 +122,25 @@ def ask_fasttext(
 
 
 def ask_lingua(
-    texts: Sequence[str], settings: Settings, batch_size: int, show_progress: bool
+    texts: Sequence[str],
+    settings: Settings,
+    batch_size: int,
+    show_progress: bool = False,
+    expected: Sequence[str | None] | None = None,
 ) -> Detections:
-    """`lingua_detect_batch` of texts that are prepared."""
-    detector, owner = lingua_detector()
-    # Lingua's threads take every core, and a forked process would wait for them for ever.
-    parallel = owner == os.getpid() and (settings.threads or default_threads()) >= (
-        os.cpu_count() or 1
-    )
-    languages: list[str | None] = []
-    confidences: list[float | None] = []
-    for batch in batches(texts, batch_size, "Lingua" if show_progress else None):
-        valid = list(map(replace_surrogates, batch))
-        if parallel:
-            rankings = detector.compute_language_confidence_values_in_parallel(valid)
+    """`lingua_detect_batch` of texts that are prepared, or its fast form if any are `expected`."""
+    opinions: list[Opinion] = []
+    for rows in batches(range(len(texts)), batch_size, "Lingua" if show_progress else None):
+        valid = [replace_surrogates(texts[row]) for row in rows]
+        if expected is None:
+            opinions += full_opinions(valid, settings.threads)
         else:
-            rankings = map(detector.compute_language_confidence_values, valid)
-        for best, second, *_ in rankings:
-            # Lingua adds in another order each time, which shows in the last digits.
-            confidence = round(best.value, 10)
-            decided = confidence > round(second.value, 10)
-            languages.append(best.language.iso_code_639_1.name.lower() if decided else None)
-            confidences.append(confidence if decided else None)
-    return languages, confidences
+            opinions += fast_opinions(valid, [expected[row] for row in rows], settings.threads)
+    return [language for language, _ in opinions], [confidence for _, confidence in opinions]
 
 
-@cache
-def lingua_detector() -> tuple[Any, int]:
-    """Lingua's detector, and the process that made it."""
-    lingua = import_extra("lingua", "language")
-    return lingua.LanguageDetectorBuilder.from_all_languages().build(), os.getpid()
-
-
-def lingua_code(label: str) -> str | None:
-    """Lingua's code for a fastText label such as ``en`` or ``eng_Latn``, if it knows it."""
-    code = label.partition("_")[0].upper()
-    # lid.176 follows Wikipedia, whose "no" is Bokmål.
-    code = "NB" if code == "NO" else code
-    for language in import_extra("lingua", "language").Language.all():
-        if code in (language.iso_code_639_1.name, language.iso_code_639_3.name):
-            return str(language.iso_code_639_1.name.lower())
-    return None
+def _prepared(column: Any) -> list[str]:
+    return [text or "" for text in prepare_batch(as_texts(column), Settings()).to_list()]
 
 
 def _is_null(value: object) -> bool:

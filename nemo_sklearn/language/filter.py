@@ -1,30 +1,26 @@
-"""The rule that keeps one language."""
+"""The rule that keeps the documents in some languages."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from itertools import compress
+from math import ceil, ulp
 from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nemo_sklearn._native import Texts
+from nemo_sklearn._native import Texts, scripts
+from nemo_sklearn.filters.base import Judgement
 from nemo_sklearn.filters.fasttext import ModelFilter
-from nemo_sklearn.filters.rules import Thresholds
-from nemo_sklearn.language.detectors import (
-    ask_fasttext,
-    ask_lingua,
-    lingua_code,
-    lingua_detector,
-    prepared,
-)
+from nemo_sklearn.filters.rules import Between, Thresholds
+from nemo_sklearn.language.detectors import ask_lingua, prepare_batch
 from nemo_sklearn.language.download import downloaded_model
+from nemo_sklearn.language.lingua import lingua_code, lingua_detector
 from nemo_sklearn.text.operators import Settings
 
-_CHANCES = (
+_PROBABILITIES = (
     "min_probability",
     "ambiguous_min_probability",
     "ambiguous_max_probability",
@@ -33,7 +29,7 @@ _CHANCES = (
 
 
 class Findings(NamedTuple):
-    """A row a text: `None` or NaN where a detector was not asked, or had no answer."""
+    """One item per text: `None` or NaN where a detector was not asked, or had no answer."""
 
     score: NDArray[np.float64]
     language: NDArray[np.object_]
@@ -44,18 +40,20 @@ class Findings(NamedTuple):
 
 @dataclass
 class LanguageFilter(ModelFilter):
-    """Keep the documents in one language.
+    """Keep the documents in one language, or in any of several.
 
-    A document stays if fastText's best language is the target, and either that is sure enough, or
+    A document stays if fastText's best language is a target, and either that is sure enough, or
     it is ambiguous and Lingua confirms it.
 
-    The score is fastText's probability: negated for another language, and raised to
-    `min_probability` where Lingua confirms the target. It is NaN for a text that is too short.
+    The score is the probability that the document is in a target language. It is fastText's,
+    raised to `min_probability` where Lingua confirms the language. It is 0 where fastText's best
+    language is not a target, and NaN for a text that is too short. The column ``code`` holds
+    fastText's best language.
 
     Parameters
     ----------
-    target_language : str, default="en"
-        One of the model's labels, without ``__label__``.
+    target_language : str or list of str, default="en"
+        Labels of the model, without ``__label__``.
     model_path : str or path-like, optional
         By default, the model that `download_fasttext_lid_model` has fetched.
     min_probability : float, default=0.9
@@ -67,16 +65,19 @@ class LanguageFilter(ModelFilter):
     lingua_min_confidence : float, default=0.8
     min_text_length : int, default=3
         The fewest characters, once white space is collapsed.
+    lingua_mode : {"fast", "full"}, default="fast"
+        ``"fast"`` uses only Lingua's trigram models, and reads a sample of a long text first.
+        ``"full"`` gives Lingua's own confidence for the whole text.
 
     Examples
     --------
     >>> from nemo_sklearn import FilterSelector
-    >>> german = FilterSelector([LanguageFilter("de", "lid.176.ftz")])
-    >>> german.fit_transform(["Das ist ein deutscher Satz.", "This one is English.", "?"])
+    >>> selector = FilterSelector([LanguageFilter(["de", "fr"], "lid.176.ftz")])
+    >>> selector.fit_transform(["Das ist ein deutscher Satz.", "This one is English.", "?"])
     ['Das ist ein deutscher Satz.']
     """
 
-    target_language: str = "en"
+    target_language: str | Sequence[str] = "en"
     model_path: str | os.PathLike[str] | None = None
     _: KW_ONLY
     min_probability: float = 0.9
@@ -85,15 +86,24 @@ class LanguageFilter(ModelFilter):
     use_lingua_fallback: bool = True
     lingua_min_confidence: float = 0.8
     min_text_length: int = 3
+    lingua_mode: Literal["fast", "full"] = "fast"
 
     name = "language"
     thresholds = Thresholds(low="min_probability")
 
+    @property
+    def columns(self) -> Mapping[str, type]:
+        return {"code": str}
+
     def model_file(self) -> Path:
         return downloaded_model() if self.model_path is None else super().model_file()
 
+    def rule(self) -> Between:
+        # Another language scores 0, and no threshold keeps it.
+        return Between(low=self.min_probability or ulp(0))
+
     def check(self) -> None:
-        for parameter in _CHANCES:
+        for parameter in _PROBABILITIES:
             # fastText's own probabilities reach a little beyond 1.
             value = getattr(self, parameter)
             if not isinstance(value, Real) or not 0 <= float(value) <= 1.01:
@@ -102,8 +112,10 @@ class LanguageFilter(ModelFilter):
             raise ValueError("ambiguous_min_probability is above ambiguous_max_probability")
         if not isinstance(self.min_text_length, Real):
             raise ValueError(f"min_text_length must be a number, not {self.min_text_length!r}")
+        if self.lingua_mode not in ("fast", "full"):
+            raise ValueError(f'lingua_mode must be "fast" or "full", not {self.lingua_mode!r}')
         super().check()
-        self._require_target()
+        self._targets()
         if self.use_lingua_fallback:
             lingua_detector()
 
@@ -111,37 +123,60 @@ class LanguageFilter(ModelFilter):
         return float(self.score_batch(Texts([text]), Settings())[0])
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
-        scores = self.examine(prepared(texts.to_list()), settings).score
-        return np.where(texts.present(), scores, np.nan)
+        return self.examine(texts, settings).score
+
+    def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
+        found = self.examine(texts, settings)
+        keeps = self._rule.keeps(found.score)
+        return Judgement(found.score, keeps, lambda: {"code": found.language})
 
     def examine(
         self,
-        texts: Sequence[str],
+        texts: Texts,
         settings: Settings,
-        batch_sizes: tuple[int, int] = (50_000, 10_000),
-        show_progress: bool = False,
+        diagnostics: bool = False,
+        lingua_batch_size: int = 10_000,
     ) -> Findings:
-        """Ask fastText about prepared `texts`, then Lingua about the ambiguous ones."""
-        self._require_target()
-        found = ask_fasttext(texts, self.model, settings, batch_sizes[0], show_progress)
-        language, probability = np.array(found[0], object), np.array(found[1], np.float64)
-        score = np.where(language == self.target_language, probability, -probability)
-        score[np.fromiter(map(len, texts), int, len(texts)) < self.min_text_length] = np.nan
+        """Ask fastText about `texts`, then Lingua about the ambiguous ones.
+
+        With `diagnostics`, Lingua is asked even where it cannot change the score.
+        """
+        targets = self._targets()
+        texts = prepare_batch(texts, settings)
+        probability, language = self.model.language_batch(texts, settings)
+        score = probability * np.fromiter(map(targets.__contains__, language), bool, len(texts))
+        score[scripts.is_shorter(texts, ceil(min(max(self.min_text_length, 0), 2**31)))] = np.nan
 
         second, confidence = np.full(len(texts), None), np.full(len(texts), np.nan)
-        unsure = (self.ambiguous_min_probability <= score) & (
-            score < self.ambiguous_max_probability
-        )
-        if self.use_lingua_fallback and unsure.any():
-            asked = list(compress(texts, unsure))
-            second[unsure], confidence[unsure] = ask_lingua(
-                asked, settings, batch_sizes[1], show_progress
+        unsure = (score > 0) & (self.ambiguous_min_probability <= score)
+        unsure &= score < self.ambiguous_max_probability
+        unsure &= diagnostics or score < self.min_probability
+        if self.use_lingua_fallback and (rows := np.flatnonzero(unsure)).size:
+            expected = list(map(lingua_code, language[rows]))
+            second[rows], confidence[rows] = ask_lingua(
+                [texts[row] or "" for row in rows.tolist()],
+                settings,
+                lingua_batch_size,
+                expected=expected if self.lingua_mode == "fast" else None,
             )
-            confirmed = second == lingua_code(self.target_language)
-            confirmed &= confidence >= self.lingua_min_confidence
+            agrees = second[rows] == np.array(expected, object)
+            confirmed = rows[agrees & (confidence[rows] >= self.lingua_min_confidence)]
             score[confirmed] = np.maximum(score[confirmed], self.min_probability)
         return Findings(score, language, probability, second, confidence)
 
-    def _require_target(self) -> None:
-        if self.target_language not in self.model.languages:
-            raise self._unknown("target_language", self.model.languages)
+    def _targets(self) -> frozenset[str]:
+        """The target languages, once the model is known to have them."""
+        given = self.target_language
+        targets: list[Any] = (
+            list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+        )
+        if not targets:
+            raise ValueError("target_language is empty, so every document would be rejected")
+        for target in targets:
+            if target not in self.model.languages:
+                raise self._unknown("target_language", self.model.languages, target)
+        return frozenset(targets)
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        # A filter that version 0.1 saved has no mode, and asked Lingua in full.
+        vars(self).update({"lingua_mode": "full", **state})

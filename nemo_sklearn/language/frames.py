@@ -1,16 +1,18 @@
 """Languages as columns of a pandas frame."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from nemo_sklearn.errors import InputError, import_extra
-from nemo_sklearn.language.detectors import fasttext_predict_batch, logger, prepared
-from nemo_sklearn.language.filter import LanguageFilter
+from nemo_sklearn.language.detectors import as_texts, fasttext_predict_batch, logger
+from nemo_sklearn.language.filter import Findings, LanguageFilter
 from nemo_sklearn.text.operators import Settings
+from nemo_sklearn.text.progress import batches
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,7 +26,7 @@ class LanguageFilterConfig:
     ----------
     text_col : str, default="text"
     fasttext_batch_size, lingua_batch_size : int
-        The texts between two steps of a progress bar.
+        The texts that each detector is given at once. The progress bar follows the first.
     prediction_col, probability_col, lingua_prediction_col, lingua_confidence_col : str
         The names of the added columns.
     keep_probability : bool, default=True
@@ -33,10 +35,12 @@ class LanguageFilterConfig:
         Add Lingua's two columns, which are null where it was not asked.
     show_progress, verbose : bool, default=True
         As in `fasttext_predict_batch`.
+    lingua_mode : {"fast", "full"}, default="full"
+        The default is PyEvoc's rule, with Lingua's own confidences.
     """
 
     text_col: str = "text"
-    target_language: str = "en"
+    target_language: str | Sequence[str] = "en"
     min_probability: float = 0.9
     ambiguous_min_probability: float = 0.5
     ambiguous_max_probability: float = 0.9
@@ -53,6 +57,7 @@ class LanguageFilterConfig:
     keep_diagnostics: bool = False
     show_progress: bool = True
     verbose: bool = True
+    lingua_mode: Literal["fast", "full"] = "full"
 
 
 def predict_language_fasttext(
@@ -121,10 +126,13 @@ def filter_by_language(
     rule = LanguageFilter(model_path=model_path, **{name: vars(config)[name] for name in shared})
     rule.check()
 
-    sizes = config.fasttext_batch_size, config.lingua_batch_size
-    found = rule.examine(
-        prepared(df[config.text_col].tolist()), Settings(), sizes, config.show_progress
-    )
+    values, title = df[config.text_col].tolist(), "Languages" if config.show_progress else None
+    # The empty part gives an empty frame its columns.
+    parts = [
+        rule.examine(as_texts(part), Settings(), config.keep_diagnostics, config.lingua_batch_size)
+        for part in chain([[]], batches(values, config.fasttext_batch_size, title))
+    ]
+    found = Findings(*map(np.concatenate, zip(*parts, strict=True)))
     keeps = rule.rule().keeps(found.score)
     kept: DataFrame = df.loc[keeps].copy()
     for column, finding in added.items():

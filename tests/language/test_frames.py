@@ -19,7 +19,7 @@ from nemo_sklearn.language import (
     predict_language_fasttext,
     prepare_for_langid,
 )
-from nemo_sklearn.language.detectors import lingua_code
+from nemo_sklearn.language.lingua import lingua_code
 
 TEXTS = [
     "Det er en lang vei til byen, og vi må gå hele veien hjem igjen etterpå.",
