@@ -1,4 +1,4 @@
-"""NeMo's stock cascades, with its order and thresholds."""
+"""NeMo's stock cascades, with its order and thresholds, and a cascade for every script."""
 
 from collections.abc import Callable
 
@@ -42,8 +42,17 @@ def english(lang: str = "en") -> list[DocumentFilter]:
 
 
 def non_english(lang: str = "en") -> list[DocumentFilter]:
-    """The 25 filters of NeMo's non-English pipeline. Chinese and Japanese need their `lang`."""
+    """The 25 filters of NeMo's non-English pipeline. Many scripts need `multilingual` instead."""
     return [each for each in english(lang) if not isinstance(each, _ENGLISH_ONLY)]
+
+
+def multilingual() -> list[DocumentFilter]:
+    """The non-English cascade, as each document's script needs it. Latin text gets NeMo's own."""
+    # Imported here, so that the other presets do not wait for the language package.
+    from nemo_sklearn.language import ByScript
+    from nemo_sklearn.language.multilingual import routes
+
+    return [ByScript(routes(non_english()))]
 
 
 def code(path_to_tokenizer: str = UNSET) -> list[DocumentFilter]:
@@ -58,5 +67,6 @@ def code(path_to_tokenizer: str = UNSET) -> list[DocumentFilter]:
 PRESETS: dict[str, Callable[[], list[DocumentFilter]]] = {
     "english": english,
     "non_english": non_english,
+    "multilingual": multilingual,
     "code": code,
 }

@@ -1,9 +1,11 @@
-"""Keep the documents in one language: fastText decides, and Lingua settles its doubts.
+"""Steps that keep or route documents by their language or their script.
 
-The functions take the arguments of PyEvoc's ``language_filtering``, and work on pandas frames.
-`LanguageFilter` is the same rule for `FilterSelector`.
+`LanguageFilter` and `ByLanguage` ask a fastText model. `ByScript` and the other filters need no
+model, and make up the preset ``multilingual``. The functions take the arguments of PyEvoc's
+``language_filtering``, and work on pandas frames.
 """
 
+from nemo_sklearn.language.by_script import ByScript
 from nemo_sklearn.language.detectors import (
     fasttext_predict_batch,
     lingua_detect_batch,
@@ -17,11 +19,30 @@ from nemo_sklearn.language.frames import (
     predict_language_fasttext,
 )
 from nemo_sklearn.language.routing import ByLanguage
+from nemo_sklearn.language.script_filters import (
+    SpacedDuplicateNGramsFilter,
+    SpacedLongWordFilter,
+    SpacedMeanWordLengthFilter,
+    SpacedSymbolsToWordsFilter,
+    SpacedTopNGramsFilter,
+    SpacedWordCountFilter,
+    UnicodeNumbersFilter,
+    UnicodePunctuationFilter,
+)
 
 __all__ = [
     "ByLanguage",
+    "ByScript",
     "LanguageFilter",
     "LanguageFilterConfig",
+    "SpacedDuplicateNGramsFilter",
+    "SpacedLongWordFilter",
+    "SpacedMeanWordLengthFilter",
+    "SpacedSymbolsToWordsFilter",
+    "SpacedTopNGramsFilter",
+    "SpacedWordCountFilter",
+    "UnicodeNumbersFilter",
+    "UnicodePunctuationFilter",
     "download_fasttext_lid_model",
     "fasttext_predict_batch",
     "filter_by_language",
