@@ -6,7 +6,6 @@ from types import SimpleNamespace
 from typing import Any
 
 from nemo_sklearn.filters import FILTERS
-from nemo_sklearn.filters.base import NativeFilter
 from nemo_sklearn.modifiers import MODIFIERS
 from nemo_sklearn.presets import PRESETS
 
@@ -15,10 +14,11 @@ INTRODUCTION = """\
 
 # Filters and modifiers
 
-Each class has NeMo's name, parameters and defaults; the [API reference](api.md) lists them all.
+A class that NeMo has keeps NeMo's name, parameters and defaults, and those that NeMo 1.4 lacks are
+marked with a dagger (†). The [API reference](api.md) lists every parameter.
 The *name* is that of the column, the reason and the nested parameters (`word_count__min_words`).
-A rule includes its ends. *Runs* says whether the Rust core does the work, or which library does,
-as in NeMo.
+A range of scores includes its ends. *Runs* says whether the Rust core does the work, or which library
+does.
 """
 
 
@@ -38,13 +38,15 @@ def _row(kind: type, *cells: str) -> str:
     blank: Any = object.__new__(kind)
     blank.n = "N"
     summary = (kind.__doc__ or "").splitlines()[0].replace("``", "`")
-    return f"| `{kind.__name__}`<br>`{blank.name}` | {summary} | {' | '.join(cells)} |"
+    mark = "" if blank.nemo_path else " †"
+    return f"| `{kind.__name__}`{mark}<br>`{blank.name}` | {summary} | {' | '.join(cells)} |"
 
 
 def _rule(kind: Any) -> str:
     """The rule, made with the name and default of each parameter in place of its value."""
     params = inspect.signature(kind).parameters.values()
-    rule = kind.rule(SimpleNamespace(**{p.name: f"`{p.name}` ({p.default})" for p in params}))
+    shown = {p.name: f"`{p.name}` ({p.default})" for p in params}
+    rule = kind.rule(SimpleNamespace(thresholds=kind.thresholds, **shown))
     if rule.low == rule.high:
         return f"all but {rule.low}" if rule.outside else str(rule.low)
     ends = [f"≥ {rule.low}"] * (rule.low != -inf) + [f"≤ {rule.high}"] * (rule.high != inf)
@@ -52,21 +54,19 @@ def _rule(kind: Any) -> str:
 
 
 def _runs(kind: type) -> str:
-    is_native = issubclass(kind, NativeFilter) or hasattr(kind, "edit")
-    return "natively" if is_native else OTHER_ENGINES[kind.__name__]
+    return LIBRARIES.get(kind.__name__, "natively")
 
 
 RULE_NOTES = {
     "FastTextLangId": ["the language is `lang`, if given"],
     "FastTextQualityFilter": ["by a Pareto draw"],
 }
-OTHER_ENGINES = {
-    "FastTextLangId": "natively",
-    "FastTextQualityFilter": "natively",
+LIBRARIES = {
     "GeneralCommentToCodeFilter": "comment_parser",
     "HTMLBoilerplateFilter": "BeautifulSoup",
     "PiiModifier": "Presidio, spaCy",
     "PythonCommentToCodeFilter": "Python's tokenizer and parser",
+    "RangeFilter": "in Python",
     "TokenCountFilter": "transformers",
     "TokenizerFertilityFilter": "SentencePiece",
     "UnicodeReformatter": "ftfy, behind a native screen",

@@ -141,8 +141,8 @@ class Cascade:
 
     def _keeps(self, column: int) -> Mask:
         inside = self._inside(column)
-        keeps: Mask = ~inside & self._scored[column] if self._flipped[column] else inside
-        return keeps | self._elsewhere[column]
+        keeps = ~inside & self._scored[column] if self._flipped[column] else inside
+        return np.asarray(keeps | self._elsewhere[column])
 
 
 def _ends(step: Step) -> Iterator[tuple[str, int]]:

@@ -56,7 +56,7 @@ class Config:
 
         self.folder = Path(path).absolute().parent
         self._how_to_set = how_to_set
-        self._root = root = OmegaConf.load(StringIO(_with_hydras_resolvers(_read(Path(path)))))
+        root = OmegaConf.load(StringIO(_with_hydras_resolvers(_read(Path(path)))))
         if isinstance(root, DictConfig) and "workflow" in root:
             raise ValueError("a workflow, such as deduplication, needs NeMo itself")
         if not isinstance(root, DictConfig) or not isinstance(root.get("stages"), ListConfig):
@@ -68,6 +68,7 @@ class Config:
                     "Hydra's `--cfg job`."
                 )
         root.hydra = OmegaConf.merge(_hydra_settings(Path(path)), root.get("hydra") or {})
+        self._root = root
         for override in overrides:
             self.override(override)
 

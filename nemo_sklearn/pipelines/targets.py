@@ -66,7 +66,7 @@ def operator_class(target: str) -> Callable[..., Any]:
         if name in CLASSES:
             return CLASSES[name]
         for public in _PUBLIC_MODULES if target.startswith("nemo_sklearn.") else ():
-            kind = getattr(import_module(public), name, None)
+            kind: Any = getattr(import_module(public), name, None)
             if kind is Step or (_is_operator(kind) and not inspect.isabstract(kind)):
                 return kind  # type: ignore[no-any-return]
         raise ValueError(

@@ -10,13 +10,13 @@ from urllib.parse import quote
 
 import numpy as np
 
-from nemo_sklearn.filters.tokens import Secret
 from nemo_sklearn.pipelines.config import LITERAL, at
 from nemo_sklearn.pipelines.targets import target_of
 from nemo_sklearn.plan.layout import flattened, lay_out, record_fields
 from nemo_sklearn.plan.routes import route_name
 from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.operators import Operator
+from nemo_sklearn.text.secrets import Secret
 
 _TEXT: Final = "nemo_curator.stages.text"
 # For each of NeMo's stages: its package, and its parameters for an operator, a field and an output.
@@ -163,8 +163,8 @@ def _arguments(operator: Any) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """`value` as YAML can hold it."""
-    if isinstance(value, Secret):  # Hugging Face's library then looks for HF_TOKEN
-        return None
+    if isinstance(value, Secret):  # the step then reads it from its environment variable
+        return "" if value.value == "" else None
     if isinstance(value, np.generic | np.ndarray):
         return _plain(value.tolist())
     if isinstance(value, os.PathLike):

@@ -135,7 +135,9 @@ class Batch:
     def add(self, field: str, column: Column) -> None:
         """Add a field, or replace it, in the rows of this route."""
         if self.route is not None and field in self.added:
-            column = np.ma.where(self.route, column, self.added[field])
+            old, rows = self.added[field], self.route
+            nulls = np.where(rows, np.ma.getmaskarray(column), np.ma.getmaskarray(old))
+            column = np.ma.array(np.where(rows, column.data, old.data), mask=nulls)
         self.added[field] = column
         self.read.pop(field, None)
         self._required.discard(field)

@@ -53,7 +53,7 @@ class Place:
         if not self.step.is_filter or self.step.stage == "Filter":
             return {}
         # A filter's score has a number even where it is stored as a string.
-        columns = {} if self.routes else {"": float}
+        columns: dict[str, type] = {} if self.routes else {"": float}
         columns |= self.step.operator.columns if self.routes or self.is_batched else {}
         return {key: suffixed(self.column, key) for key, kind in columns.items() if kind is not str}
 
@@ -73,7 +73,7 @@ def suffixed(name: str, suffix: str) -> str:
 
 def lay_out(steps: Sequence[Step]) -> list[Place]:
     """The places of the steps that are not dropped. A router's place holds those on its routes."""
-    owners = {step.name: (step.name,) for step in steps}
+    owners: dict[str, tuple[str, ...]] = {step.name: (step.name,) for step in steps}
 
     def place(step: Step, route: tuple[str, ...], router: Step | None) -> Place:
         path = (*route, step.name)

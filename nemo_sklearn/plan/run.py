@@ -241,7 +241,8 @@ def _typed(batch: Batch, field: str, kind: type) -> Column:
     if column is None:
         column = np.ma.array(np.zeros(len(batch), _DTYPES.get(kind, object)), mask=True)
     if kind is not object:
-        return column if kind is str else column.astype(_DTYPES[kind], copy=False)
+        declared: Column = np.ma.array(column, _DTYPES.get(kind, object))
+        return declared
     values = [value.item() if isinstance(value, np.generic) else value for value in column.tolist()]
     null = np.array([v is None or (isinstance(v, float) and v != v) for v in values], dtype=bool)
     kinds = {type(value) for value, is_null in zip(values, null, strict=True) if not is_null}

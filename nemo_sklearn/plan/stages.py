@@ -98,7 +98,7 @@ class _Filters(ABC):
             return None
         # The keep rule: a row with no score is rejected, whether or not the filter is inverted.
         passes: Mask = _scored(verdict) & (verdict.keeps != self._inverts)
-        batch.reject(~passes.all(axis=1), self._reasons[passes.argmin(axis=1)])
+        batch.reject(np.any(~passes, axis=1), self._reasons[passes.argmin(axis=1)])
         return passes
 
     def _add(self, batch: Batch, verdict: Verdict) -> None:

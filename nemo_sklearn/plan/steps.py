@@ -190,7 +190,7 @@ def _step(item: Any, expand: Callable[[Any], list[Any]]) -> Step:
 
 
 def _resolved_routes(router: Router, expand: Callable[[Any], list[Any]]) -> dict[str, list[Step]]:
-    routes = router.routes
+    routes: Any = router.routes
     if not isinstance(routes, Mapping) or not routes:
         raise TypeError(f"routes must be a dict such as {{'en': 'english'}}, not {routes!r}")
     for key in routes:

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters import CommonEnglishWordsFilter
+from nemo_sklearn.language.script_tally import ScriptTally
 from nemo_sklearn.modifiers import PiiModifier
 from nemo_sklearn.plan.batch import Fields
 from nemo_sklearn.plan.parameters import with_params
@@ -75,6 +77,7 @@ class Report:
         self.modifiers = plan.modifiers
         self.total = self.kept = self.missing = Amount()
         self.output_bytes = 0
+        self.scripts = ScriptTally()
 
     def add(
         self,
@@ -92,8 +95,7 @@ class Report:
         if isinstance(records, Texts):
             sizes = records.sizes(plan.threads)
         else:
-            each = (records.texts(field).sizes(plan.threads) for field in plan.text_fields)
-            sizes = sum(each, np.zeros(len(records), dtype=np.int64))
+            sizes = self._sizes(records.texts, len(records))
         numbers = self.total.documents + np.cumsum(valid) - 1
         batch = Batch(evaluation, valid, sizes, numbers, _id_reader(records, ids), plan.threads)
         for name, tally in self.filters.items():
@@ -105,8 +107,9 @@ class Report:
         self.total += Amount.of(sizes[valid])
         self.kept += Amount.of(sizes[kept])
         self.missing += Amount.of(sizes[valid & (evaluation.rejected_by == len(plan.reasons) - 1)])
+        self.scripts += ScriptTally.of(plan, evaluation.texts, evaluation.rejected_by)
         if plan.modified:
-            sizes = sum(evaluation.fields[field].sizes(plan.threads) for field in plan.text_fields)
+            sizes = self._sizes(evaluation.fields.__getitem__, len(records))
         self.output_bytes += int(sizes[kept].sum())
         return self
 
@@ -149,6 +152,11 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report: keeps {self.kept.documents:,} of {self.total.documents:,} documents>"
+
+    def _sizes(self, texts_of: Callable[[str], Texts], count: int) -> NDArray[np.int64]:
+        """The bytes in each record's fields of text."""
+        each = (texts_of(field).sizes(self._plan.threads) for field in self._plan.text_fields)
+        return sum(each, np.zeros(count, dtype=np.int64))
 
     def _page(self, framed: bool) -> str:
         from nemo_sklearn.report.page import render  # loads Jinja

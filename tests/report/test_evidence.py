@@ -63,6 +63,16 @@ def test_the_page_says_when_paragraphs_are_whole_documents(separator):
     assert ("acts on whole documents" in page) == (separator == "\n")
 
 
+@pytest.mark.parametrize("preset", ["english", "non_english", "multilingual"])
+def test_the_page_leads_to_the_preset_for_other_scripts(preset):
+    page = (
+        FilterSelector(preset)
+        .report(["白鹭站在盐沼的浅水里，一动不动地等着潮水退去。"] * 20)
+        .to_html()
+    )
+    assert ("use the preset multilingual" in page) == (preset != "multilingual")
+
+
 class Records(list):
     def values(self, field):
         return [record.get(field) for record in self]
