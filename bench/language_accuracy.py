@@ -1,8 +1,9 @@
-"""Precision and recall of `filter_by_language`, with and without Lingua.
+"""Precision and recall of `LanguageFilter`, with and without Lingua.
 
     python bench/language_accuracy.py languages.jsonl.gz lid.176.ftz
 
-Each record has a `text` and its `lang`. Every language that the model knows is the target in turn.
+Each record has a `text` and its `lang`. Every language that the model knows is a target, and a
+text that is kept is right if fastText named its language.
 """
 
 import argparse
@@ -14,19 +15,16 @@ from nemo_sklearn.language import LanguageFilterConfig, filter_by_language
 
 RULES = {
     "fastText from 0.9": {"use_lingua_fallback": False},
-    "fastText from 0.9, Lingua from 0.5 (the default)": {},
+    "fastText from 0.9, Lingua from 0.5, `fast` (the default)": {"lingua_mode": "fast"},
+    "fastText from 0.9, Lingua from 0.5, `full`": {"lingua_mode": "full"},
     "fastText from 0.5": {"use_lingua_fallback": False, "min_probability": 0.5},
 }
 
 
-def counts(frame, model_path, targets, rule):
-    """For each target: the texts that are kept, that are in it, and that are both."""
-    rows = {}
-    for target in targets:
-        config = LanguageFilterConfig(target_language=target, **rule)
-        kept = filter_by_language(frame, config, model_path)["lang"]
-        rows[target] = len(kept), (frame["lang"] == target).sum(), (kept == target).sum()
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["kept", "wanted", "right"])
+def precision_and_recall(frame, kept, targets):
+    kept = kept[kept["language"].isin(targets)]
+    right = (kept["language"] == kept["lang"]).sum()
+    return right / len(kept), right / frame["lang"].isin(targets).sum()
 
 
 def main():
@@ -41,10 +39,11 @@ def main():
     print("| rule | precision | recall | precision, English | recall, English |")
     print("|---|--:|--:|--:|--:|")
     for name, rule in RULES.items():
-        table = counts(frame, arguments.model, targets, rule)
-        totals = table.sum(), table.loc["en"]
-        shares = (f"{each['right'] / each[of]:.1%}" for each in totals for of in ("kept", "wanted"))
-        print(f"| {name} | {' | '.join(shares)} |")
+        config = LanguageFilterConfig(target_language=targets, **rule)
+        kept = filter_by_language(frame, config, arguments.model)
+        shares = [*precision_and_recall(frame, kept, targets)]
+        shares += precision_and_recall(frame, kept, ["en"])
+        print(f"| {name} | {' | '.join(f'{share:.1%}' for share in shares)} |")
 
 
 if __name__ == "__main__":

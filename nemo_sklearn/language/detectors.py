@@ -10,7 +10,7 @@ import numpy as np
 from nemo_sklearn._native import Texts, scripts
 from nemo_sklearn.errors import InputError
 from nemo_sklearn.fasttext import Model
-from nemo_sklearn.language.lingua import Opinion, fast_opinions, full_opinions
+from nemo_sklearn.language.lingua import full_opinions
 from nemo_sklearn.text.containers import is_table
 from nemo_sklearn.text.operators import Settings
 from nemo_sklearn.text.progress import batches
@@ -83,10 +83,11 @@ def lingua_detect_batch(
     >>> lingua_detect_batch(["Καλημέρα σε όλους", "12345"])
     (['el', None], [1.0, None])
     """
-    found = ask_lingua(_prepared(texts), Settings(), batch_size, show_progress)
+    parts = batches(_prepared(texts), batch_size, "Lingua" if show_progress else None)
+    found = [opinion for part in parts for opinion in full_opinions(part, None)]
     if verbose:
-        logger.info("Lingua read %d texts", len(found[0]))
-    return found
+        logger.info("Lingua read %d texts", len(found))
+    return [language for language, _ in found], [confidence for _, confidence in found]
 
 
 def prepare_batch(texts: Texts, settings: Settings) -> Texts:
@@ -119,24 +120,6 @@ def _ask_fasttext(
             languages += [top[0].removeprefix("__label__") if top else None for top in labels]
             chances += [float(top[0]) if len(top) else None for top in tops]
     return languages, chances
-
-
-def ask_lingua(
-    texts: Sequence[str],
-    settings: Settings,
-    batch_size: int,
-    show_progress: bool = False,
-    expected: Sequence[str | None] | None = None,
-) -> Detections:
-    """`lingua_detect_batch` of texts that are prepared, or its fast form if any are `expected`."""
-    opinions: list[Opinion] = []
-    for rows in batches(range(len(texts)), batch_size, "Lingua" if show_progress else None):
-        valid = [replace_surrogates(texts[row]) for row in rows]
-        if expected is None:
-            opinions += full_opinions(valid, settings.threads)
-        else:
-            opinions += fast_opinions(valid, [expected[row] for row in rows], settings.threads)
-    return [language for language, _ in opinions], [confidence for _, confidence in opinions]
 
 
 def _prepared(column: Any) -> list[str]:

@@ -15,10 +15,17 @@ from nemo_sklearn._native import Texts, scripts
 from nemo_sklearn.filters.base import Judgement
 from nemo_sklearn.filters.fasttext import ModelFilter
 from nemo_sklearn.filters.rules import Between, Thresholds
-from nemo_sklearn.language.detectors import ask_lingua, prepare_batch
+from nemo_sklearn.language.detectors import prepare_batch
 from nemo_sklearn.language.download import downloaded_model
-from nemo_sklearn.language.lingua import lingua_code, lingua_detector
+from nemo_sklearn.language.lingua import (
+    Opinion,
+    fast_opinions,
+    full_opinions,
+    lingua_code,
+    lingua_detector,
+)
 from nemo_sklearn.text.operators import Settings
+from nemo_sklearn.text.progress import batches
 
 _PROBABILITIES = (
     "min_probability",
@@ -66,7 +73,7 @@ class LanguageFilter(ModelFilter):
     min_text_length : int, default=3
         The fewest characters, once white space is collapsed.
     lingua_mode : {"fast", "full"}, default="fast"
-        ``"fast"`` uses only Lingua's trigram models, and reads a sample of a long text first.
+        ``"fast"`` uses only Lingua's trigram models, and reads samples of a long text first.
         ``"full"`` gives Lingua's own confidence for the whole text.
 
     Examples
@@ -151,18 +158,27 @@ class LanguageFilter(ModelFilter):
         unsure = (score > 0) & (self.ambiguous_min_probability <= score)
         unsure &= score < self.ambiguous_max_probability
         unsure &= diagnostics or score < self.min_probability
-        if self.use_lingua_fallback and (rows := np.flatnonzero(unsure)).size:
-            expected = list(map(lingua_code, language[rows]))
-            second[rows], confidence[rows] = ask_lingua(
-                [texts[row] or "" for row in rows.tolist()],
-                settings,
-                lingua_batch_size,
-                expected=expected if self.lingua_mode == "fast" else None,
+        unsure &= bool(self.use_lingua_fallback)
+        for batch in batches(np.flatnonzero(unsure).tolist(), lingua_batch_size, None):
+            rows = np.array(batch)
+            asked, expected = (
+                [texts[row] or "" for row in batch],
+                [*map(lingua_code, language[rows])],
+            )
+            second[rows], confidence[rows] = zip(
+                *self._ask_lingua(asked, expected, settings.threads), strict=True
             )
             agrees = second[rows] == np.array(expected, object)
             confirmed = rows[agrees & (confidence[rows] >= self.lingua_min_confidence)]
             score[confirmed] = np.maximum(score[confirmed], self.min_probability)
         return Findings(score, language, probability, second, confidence)
+
+    def _ask_lingua(
+        self, texts: list[str], expected: list[str | None], threads: int | None
+    ) -> list[Opinion]:
+        if self.lingua_mode == "full":
+            return full_opinions(texts, threads)
+        return fast_opinions(texts, expected, self.lingua_min_confidence, threads)
 
     def _targets(self) -> frozenset[str]:
         """The target languages, once the model is known to have them."""

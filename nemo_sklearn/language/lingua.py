@@ -1,13 +1,15 @@
 """Lingua's opinion of a text: in full, or at a fraction of the time and memory."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from math import exp
+from itertools import islice
+from math import ceil
 from typing import Any, Final
 
 from nemo_sklearn._native import default_threads
 from nemo_sklearn.errors import import_extra
+from nemo_sklearn.text.surrogates import replace_surrogates
 
 Opinion = tuple[str, float] | tuple[None, None]
 """Lingua's best language and its confidence, unless it has none or there is a tie."""
@@ -16,37 +18,37 @@ _LONG_TEXT: Final = 120
 """From this many letters on, Lingua reads trigrams only, and loads none of its larger models."""
 _TEMPERATURE: Final = 3.5
 """Trigrams alone are overconfident. This root of their probabilities matches Lingua's accuracy."""
-_SAMPLE: Final = 200
-"""The characters of a longer text that are read first."""
-_SURE: Final = 1 - exp(-10)
-"""The confidence at which a sample stands for its text."""
+_SAMPLES: Final = 80, 320
+"""The characters of a long text that are read first, and next if those leave any doubt."""
+_SURE: Final = 0.97
+"""The lowest confidence at which a sample stands for its text."""
 
 
 def full_opinions(texts: Sequence[str], threads: int | None) -> list[Opinion]:
     """What Lingua makes of each text, choosing among all its languages."""
-    return [_opinion(ranking) for ranking in _ranker(threads)(texts)]
+    return [_opinion(ranking) for ranking in _rankings(texts, threads)]
 
 
 def fast_opinions(
-    texts: Sequence[str], expected: Sequence[str | None], threads: int | None
+    texts: Sequence[str], expected: Sequence[str | None], min_confidence: float, threads: int | None
 ) -> list[Opinion]:
     """Nearly `full_opinions`, for texts that are thought to be in the `expected` languages.
 
-    A short text is judged by its trigrams. A long one is read whole only if a sample of its words
-    leaves any doubt that it is in the expected language. If none is expected, Lingua is not asked.
+    A short text is judged by its trigrams. A long one is read whole only if no sample of its words
+    confirms the expected language. Where none is expected, Lingua is not asked.
     """
-    rank = _ranker(threads)
     opinions: list[Opinion] = [(None, None)] * len(texts)
-    pending = [row for row, language in enumerate(expected) if language]
-    samples = {row: _sample(texts[row]) for row in pending if len(texts[row]) >= 2 * _SAMPLE}
-    rankings = rank([_lengthened(sample) for sample in samples.values()])
-    for row, ranking in zip(samples, rankings, strict=True):
-        language, confidence = opinion = _opinion(ranking)
-        if language == expected[row] and (confidence or 0) >= _SURE:
-            opinions[row] = opinion
-    whole = {row: _lengthened(texts[row]) for row in pending if opinions[row][0] is None}
-    for row, ranking in zip(whole, rank(list(whole.values())), strict=True):
-        opinions[row] = _opinion(ranking, 1 if whole[row] == texts[row] else _TEMPERATURE)
+    pending = {row: _lengthened(texts[row]) for row, language in enumerate(expected) if language}
+    for size in _SAMPLES:
+        rows = [row for row in pending if len(texts[row]) >= 3 * size]
+        rankings = _rankings((_lengthened(_sample(texts[row], size)) for row in rows), threads)
+        for row, ranking in zip(rows, rankings, strict=True):
+            language, confidence = opinion = _opinion(ranking)
+            if language == expected[row] and (confidence or 0) >= max(_SURE, min_confidence):
+                opinions[row] = opinion
+                del pending[row]
+    for row, ranking in zip(pending, _rankings(pending.values(), threads), strict=True):
+        opinions[row] = _opinion(ranking, 1 if pending[row] == texts[row] else _TEMPERATURE)
     return opinions
 
 
@@ -88,13 +90,15 @@ def lingua_code(label: str) -> str | None:
     return next(alike, known.get(MACROLANGUAGES.get(code, "")) if script else None)
 
 
-def _ranker(threads: int | None) -> Callable[[Sequence[str]], Iterable[Any]]:
-    """The function that gives Lingua's confidence in each language, best first, for each text."""
+def _rankings(texts: Iterable[str], threads: int | None) -> Iterable[Any]:
+    """Lingua's confidence in each language, best first, for each text."""
     detector, owner = lingua_detector()
     # Lingua's threads take every core, and a forked process would wait for them for ever.
-    if owner == os.getpid() and (threads or default_threads()) >= (os.cpu_count() or 1):
-        return lambda texts: detector.compute_language_confidence_values_in_parallel(texts)
-    return lambda texts: map(detector.compute_language_confidence_values, texts)
+    parallel = owner == os.getpid() and (threads or default_threads()) >= (os.cpu_count() or 1)
+    valid = list(map(replace_surrogates, texts))
+    if parallel:
+        return list(detector.compute_language_confidence_values_in_parallel(valid))
+    return map(detector.compute_language_confidence_values, valid)
 
 
 def _opinion(ranking: Sequence[Any], temperature: float = 1) -> Opinion:
@@ -108,14 +112,12 @@ def _opinion(ranking: Sequence[Any], temperature: float = 1) -> Opinion:
     return best.language.iso_code_639_1.name.lower(), round(confidence, 10)
 
 
-def _sample(text: str) -> str:
-    """Words from all over `text`, with about `_SAMPLE` characters."""
-    return " ".join(text.split(" ")[:: len(text) // _SAMPLE])
+def _sample(text: str, size: int) -> str:
+    """Words from all over `text`, with about `size` characters."""
+    return " ".join(text.split(" ")[:: len(text) // size])
 
 
 def _lengthened(text: str) -> str:
     """`text`, repeated until Lingua takes it for long. Lingua counts each trigram only once."""
-    letters = sum(map(str.isalpha, text[: 4 * _LONG_TEXT]))
-    if letters < _LONG_TEXT:
-        letters = sum(map(str.isalpha, text))
-    return " ".join([text] * -(-_LONG_TEXT // letters)) if letters else text
+    letters = len(list(islice(filter(str.isalpha, text), _LONG_TEXT)))
+    return " ".join([text] * ceil(_LONG_TEXT / letters)) if letters else text

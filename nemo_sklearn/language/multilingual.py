@@ -66,7 +66,7 @@ _SCRIPTS: Final = {
     "southeast_asian": _Limits(
         word_length=(2, 10),
         white_space=0.33,
-        long_line=40,
+        long_line=30,
         marks_optional=True,
         ngrams=(0.221, 0.197, 0.162, 0.185, 0.168, 0.152, 0.137, 0.124, 0.111),
         spaced=True,
@@ -75,15 +75,18 @@ _SCRIPTS: Final = {
     "tibetan": _Limits(
         word_length=(2, 10),
         extra_marks="།༎༏༐༑༔",
-        long_line=40,
+        long_line=30,
         marks_optional=True,
         ngrams=(0.206, 0.205, 0.175, 0.174, 0.153, 0.14, 0.129, 0.115, 0.102),
         spaced=True,
         words=1.8,
     ),
-    # Greek's question mark is a semicolon. Armenian's and Ethiopic's full stops are often typed as
-    # a colon, or as two Ethiopic word spaces.
-    OTHERS: _Limits(word_length=(1.5, 16), white_space=0.4, extra_marks=";\u037e:፡", spaced=True),
+    # The full stop is often typed as two word spaces or two colons.
+    "ethiopic": _Limits(
+        word_length=(2, 10), white_space=0.33, extra_marks="፡:", spaced=True, words=0.6
+    ),
+    # Greek's question mark is typed as a semicolon, and Armenian's full stop as a colon.
+    OTHERS: _Limits(word_length=(1.5, 16), white_space=0.4, extra_marks=";\u037e:"),
 }
 
 

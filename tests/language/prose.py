@@ -27,7 +27,7 @@ WRITINGS = {
     "arabic": Writing("arabic", [span("ب", "غ"), "اوي"], (1, 3), " ", "۔\u200f", "۰"),
     "devanagari": Writing("indic", INDIC, (1, 3), " ", " ।", "०"),
     "malayalam": Writing("indic", [span("ക", "ന"), span("ാ", "ൂ")], (4, 8), " ", ".", "൦"),
-    "ethiopic": Writing("other", [span("ሀ", "ቆ")], (2, 5), "፡", "።"),
+    "ethiopic": Writing("ethiopic", [span("ሀ", "ቆ")], (2, 5), "፡", "።"),
     "han": Writing("han", [span("一", "凿")], (1, 2), "", "。”", "０"),
     "kana": Writing("kana", [span("一", "凿"), span("あ", "ん")], (1, 2), "", "。", "０"),
     "hangul": Writing("hangul", [span("가", "깋")], (1, 4), " ", "."),

@@ -88,13 +88,15 @@ def test_a_released_pickle_keeps_what_it_kept(lid_path, tmp_path, monkeypatch):
 
 
 def test_fast_opinions_name_the_languages_that_full_ones_do():
-    mixed = " ".join(
-        f"{a} {b}" for a, b in zip(ENGLISH.split() * 2, GERMAN.split() * 2, strict=False)
-    )
-    texts, expected = [ENGLISH, GERMAN * 9, "12 34", mixed + " " + GERMAN], ["en", "de", "en", "de"]
-    fast, full = fast_opinions(texts, expected, 1), full_opinions(texts, 1)
+    texts, expected = [ENGLISH, GERMAN, "12 34", f"{GERMAN} " * 20], ["en", "en", "en", "de"]
+    fast, full = fast_opinions(texts, expected, 0.8, 1), full_opinions(texts, 1)
     assert [language for language, _ in fast] == [language for language, _ in full]
-    assert fast[3] == full[3]
+
+
+@pytest.mark.parametrize(("expected", "min_confidence"), [("nl", 0.8), ("de", 1.01)])
+def test_a_long_text_is_read_whole_if_no_sample_confirms_it(expected, min_confidence):
+    text = f"{GERMAN} {ENGLISH} {GERMAN} " * 5
+    assert fast_opinions([text], [expected], min_confidence, 1) == full_opinions([text], 1)
 
 
 def test_lingua_confirms_individual_languages_as_their_macrolanguage():
