@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from nemo_sklearn.corpus.monitor import Monitor
 from tests.corpus.files import COMMAND, GOOD, counts, jsonl, numbered, put, records, summary, tree
 
 JOB = "filter in -o out --rejects rejects"
@@ -211,3 +212,58 @@ def test_a_later_releases_state_is_not_guessed_at(command):
     ended = command(JOB)
     assert (ended.status, "this release cannot read" in ended.err) == (2, True)
     assert command(f"{JOB} --overwrite").status == 1
+
+
+@pytest.mark.parametrize("options", ["", "--overwrite"])
+@pytest.mark.parametrize("fault", ["dangling", "repointed", "garbage"])
+def test_an_output_stays_until_its_replacement_exists(command, fault, options):
+    Path("in/a.jsonl").rename("real.jsonl")
+    Path("in/a.jsonl").symlink_to("../real.jsonl")
+    command(JOB)
+    before, counted = results(), counts()
+    Path("real.jsonl").rename("away.jsonl")
+    if fault == "garbage":
+        put("real.jsonl", b"[{}]")
+    elif fault == "repointed":
+        Path("in/a.jsonl").unlink()
+        Path("in/a.jsonl").symlink_to("nowhere")
+    for _ in range(2):
+        ended = command(f"{JOB} {options}")
+        assert (ended.status, "its earlier output is kept" in ended.err) == (1, True)
+        assert (results(), counts()) == (before, counted)
+    put("real.jsonl", jsonl(*numbered(9)))
+    Path("in/a.jsonl").unlink()
+    Path("in/a.jsonl").symlink_to("../real.jsonl")
+    command(JOB)
+    assert len(records("out/a.jsonl")) == 6
+
+
+@pytest.mark.usefixtures("small_chunks")
+@pytest.mark.parametrize("change", ["truncated", "replaced", "appended", "deleted"])
+def test_an_input_that_changes_during_the_run_is_left_unfinished(command, monkeypatch, change):
+    put("in/a.jsonl", data := jsonl(*numbered(300)))
+    put("new.jsonl", data)
+    act = {
+        "truncated": lambda: os.truncate("in/a.jsonl", data.index(b"\n", 50_000) + 1),
+        "replaced": lambda: Path("new.jsonl").replace("in/a.jsonl"),
+        "appended": lambda: put("in/a.jsonl", data * 2),
+        "deleted": Path("in/a.jsonl").unlink,
+    }[change]
+    acts = iter([act])
+    with monkeypatch.context() as patch:
+        patch.setattr(Monitor, "advance", lambda *_: next(acts, lambda: None)())
+        ended = command(f"{JOB} --threads 1")
+    assert (ended.status, "in/a.jsonl: changed during the run" in ended.err) == (3, True)
+    assert list(tree("out")) == ["deep/b.jsonl"]
+    assert not Path("out/.nemo-sklearn/summary").exists()
+    assert command(JOB).status == 1
+
+
+def test_an_input_that_keeps_nothing_gives_no_file_unless_it_is_the_only_one(command):
+    command(JOB)
+    put("in/a.jsonl", jsonl(*numbered(1)))
+    command(JOB)
+    assert list(tree("out")) == ["deep/b.jsonl"]
+    assert "2 of 2 files are done already" in command(JOB).err
+    command("filter in/a.jsonl -o alone")
+    assert tree("alone") == {"a.jsonl": b""}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.corpus.files import GOOD, jsonl, put, summary, tree
+from tests.corpus.files import COMPRESS, GOOD, jsonl, put, summary, tree
 
 PAGE = jsonl({"text": GOOD})
 
@@ -28,8 +28,8 @@ def test_an_output_has_its_inputs_path_below_the_input_folder(command, inputs, w
 
 
 def test_files_that_are_not_read_are_listed(command):
-    skipped = ["in/._a.jsonl", "in/README.md", "in/_temporary", "in/b.jsonl.bz2", "in/loop"]
-    for name in ("a.jsonl", "._a.jsonl", "README.md", "_temporary/c.jsonl", "b.jsonl.bz2"):
+    skipped = ["in/._a.jsonl", "in/README.md", "in/_temporary", "in/b.jsonl.7z", "in/loop"]
+    for name in ("a.jsonl", "._a.jsonl", "README.md", "_temporary/c.jsonl", "b.jsonl.7z"):
         put(f"in/{name}", PAGE)
     Path("in/loop").symlink_to(".")
     ended = command("filter in -o out")
@@ -92,7 +92,7 @@ def test_one_jobs_output_is_anothers_input(command):
         ("in -o nowhere://out", "nowhere"),
     ],
 )
-def test_a_wrong_path_is_refused_and_nothing_is_written(command, arguments, cause):
+def test_a_bad_path_is_refused_and_nothing_is_written(command, arguments, cause):
     for name in ("in/a.jsonl", "in/x/a.jsonl", "notes/README.md", "parts/a.jsonl/0.jsonl"):
         put(name, PAGE)
     Path("dangling").symlink_to("nowhere")
@@ -109,3 +109,46 @@ def test_a_files_name_cannot_command_the_terminal(command):
     put("in/a.jsonl", PAGE)
     put("in/\x1b[2J.txt", b"")
     assert "in/\\x1b[2J.txt: not read" in command("filter in -o out").err
+
+
+@pytest.mark.parametrize("inputs", ["in", "in/**/*.jsonl", "in/*", "in in/2026"])
+def test_a_file_with_several_names_is_read_once_under_its_real_name(command, inputs):
+    put("in/2026/b.jsonl", PAGE)
+    Path("in/1-latest").symlink_to("2026")
+    Path("in/2026/a.jsonl").symlink_to("b.jsonl")
+    Path("in/2026/c.jsonl").hardlink_to("in/2026/b.jsonl")
+    for name in "xy":
+        Path(f"in/2026/{name}").symlink_to("..")
+    ended = command(f"filter {inputs} -o out")
+    assert (ended.status, tree("out")) == (0, {"2026/b.jsonl": PAGE})
+    assert all(f"in/{name}: not read" in ended.err for name in ("1-latest", "2026/a.jsonl"))
+
+
+def test_a_compressed_copy_is_skipped_but_other_records_are_not(command):
+    for name, data in {
+        "a.jsonl": PAGE,
+        "b.jsonl": PAGE,
+        "a.jsonl.zst": COMPRESS[".zst"](PAGE),
+    }.items():
+        put(f"in/{name}", data)
+    put("in/a.jsonl.gz", COMPRESS[".gz"](PAGE))
+    put("in/b.jsonl.gz", COMPRESS[".gz"](PAGE * 2))
+    ended = command("filter in -o out")
+    assert set(tree("out")) == {"a.jsonl", "b.jsonl", "b.jsonl.gz"}
+    assert "in/a.jsonl.gz: not read, as it is a compressed copy of in/a.jsonl" in ended.err
+
+
+@pytest.mark.parametrize("inputs", ["in", "in/**/*.jsonl", "in/a.jsonl in/kept in/rejects"])
+def test_an_earlier_jobs_output_is_not_read_beside_its_input(command, inputs):
+    put("in/a.jsonl", PAGE + jsonl({"text": "short"}))
+    command("filter in -o in/kept --rejects in/rejects")
+    ended = command(f"filter {inputs} -o out")
+    assert (ended.status, summary()["documents"], len(summary()["skipped"])) == (0, 2, 2)
+
+
+@pytest.mark.parametrize("inputs", ["runs/1/rejects", "runs/*/rejects"])
+def test_rejects_are_read_when_they_are_named(command, inputs):
+    put("a.jsonl", jsonl({"text": "short"}))
+    command("filter a.jsonl -o runs/1/kept --rejects runs/1/rejects")
+    assert command(f"filter {inputs} -o out --rejects again").status == 0
+    assert summary()["documents"] == 1
