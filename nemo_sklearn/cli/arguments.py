@@ -25,7 +25,8 @@ _USAGES = {"report": "INPUT... -o FILE.html", "run": "FILE.yaml KEY=VALUE..."}
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        super().error(redact(message))  # it may quote a URL
+        # The message may quote a URL with a login, or a misplaced key.
+        super().error(redact(re.sub(r"(?i)(key|token)=\S+", r"\1=***", message)))
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -143,7 +144,7 @@ def _add_recipe_arguments(command: ArgumentParser, name: str) -> None:
         "--set",
         action="append",
         default=[],
-        type=_assignment,
+        type=assignment,
         dest="assignments",
         metavar="STEP.PARAMETER=VALUE",
         help="set a parameter (word_count.min_words=80), leave a step out (word_count=drop), set "
@@ -171,7 +172,8 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _assignment(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
+    """The key and the value of a ``--set``."""
     key, equals, value = text.partition("=")
     if not key or not equals:
         raise ArgumentTypeError(f"must look like word_count.min_words=80, not {text!r}")

@@ -20,6 +20,7 @@ class SingleFile:
 
     def __init__(self, path: str, kind: str, overwrite: bool) -> None:
         self.location = location = locate(path)
+        location.require_writable()
         entry = location.entry()
         if path == STANDARD_STREAM or (entry and entry.kind != "file"):
             raise UsageError(f"{path} is not a file. Name a file for the {kind}.")

@@ -49,5 +49,7 @@ def usage_errors() -> Iterator[None]:
     except UsageError:
         raise
     except Exception as error:
-        lines = [str(error) or type(error).__name__, *getattr(error, "__notes__", ())]
+        path = getattr(error, "filename", None) if isinstance(error, OSError) else None
+        cause = f"{path}: {describe(error)}" if path else str(error) or type(error).__name__
+        lines = [cause, *getattr(error, "__notes__", ())]
         raise UsageError(redact("\n".join(lines))) from error

@@ -212,6 +212,7 @@ def output_of(path: Path | StandardOutput, options: Mapping[str, Any] | None = N
     if path == STANDARD_STREAM:
         return StandardOutput.of(sys.stdout)
     folder = locate(path, options)
+    folder.require_writable()
     if FileFormat.of(folder.name) and folder.entry() is None:
         raise UsageError(
             f"{folder} is named like a file, but the output is a folder with one file per input. "

@@ -23,6 +23,7 @@ import numpy as np
 from nemo_sklearn.modifiers import PiiModifier
 from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.operators import Operator
+from nemo_sklearn.text.secrets import Secret
 
 _FILE_WORDS: Final = {"path", "file", "classifier", "regressor"}
 _SCALARS: Final = (type(None), bool, int, float, complex, str, bytes)
@@ -78,23 +79,16 @@ def _parameters(operator: Operator) -> dict[str, Any]:
     parameters = {
         name: _file_digest(value) or value if _FILE_WORDS & set(name.split("_")) else value
         for name, value in operator.get_params(deep=False).items()
+        if name != "hash_key"
     }
-    if isinstance(operator, PiiModifier):
-        parameters.pop("hash_key", None)
-        parameters |= _key_digest(operator)
-    return parameters
+    # A token counts by its value, as in format 1. It is too long to be guessed from a digest.
+    parameters |= {name: each.value for name, each in parameters.items() if type(each) is Secret}
+    return parameters | _key_digest(operator)
 
 
-def hash_key_of(modifier: Any) -> Any:
-    return getattr(modifier, "resolved_key", lambda: None)()
-
-
-def _key_digest(modifier: PiiModifier) -> dict[str, str]:
-    """Slow on purpose, so that the job's record does not help to guess the key."""
-    if not (key := hash_key_of(modifier)):
-        return {}
-    secret = key.encode(errors="surrogatepass") if isinstance(key, str) else key
-    return {"hash_key": hashlib.pbkdf2_hmac("sha256", secret, b"nemo-sklearn", 200_000).hex()}
+def _key_digest(operator: object) -> dict[str, str]:
+    digest = getattr(operator, "key_fingerprint", lambda: None)()
+    return {"hash_key": digest} if digest else {}
 
 
 def _file_digest(value: object) -> str | None:

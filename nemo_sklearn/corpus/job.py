@@ -26,6 +26,7 @@ from nemo_sklearn.corpus.state import settings_digest
 from nemo_sklearn.corpus.storage import Location
 from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.tasks import Result
+from nemo_sklearn.language.script_tally import ScriptTally
 from nemo_sklearn.plan.batch import Fields, Mask
 
 Judge = Callable[[Fields], Verdict]
@@ -128,6 +129,10 @@ class Job:
         tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()
         tally.rejected_by = +Counter(dict(zip(plan.reasons, counts, strict=True)))
         self._count_text(tally, batch, verdict, kept, valid=fates != len(reasons) - 1)
+        if len(batch) and plan.text_fields and _is_sampled(batch.place(0)):
+            tally.scripts = ScriptTally.of(
+                plan, batch.texts(plan.text_fields[0]), verdict.rejected_by
+            )
         return Result(parts, tally, FieldSurvey.of(batch, plan.inputs))
 
     def _judged(self, batch: Batch, judge: Judge) -> Verdict:
@@ -162,3 +167,8 @@ class Job:
                 changed = texts.changed() & kept
                 sizes = np.where(changed, texts.only(changed).sizes(1), sizes)
             tally.text_bytes_kept += int(sizes[kept].sum())
+
+
+def _is_sampled(first_line: int) -> bool:
+    """Whether to count a chunk's scripts: at the start of each file, and for one chunk in 31."""
+    return first_line < 100 or first_line % 31 == 0

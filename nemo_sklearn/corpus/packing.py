@@ -1,4 +1,4 @@
-"""Pickles steps for worker processes, which may lack the user's modules and the hash key."""
+"""Pickles steps for worker processes, which may lack the user's modules and secrets."""
 
 import io
 import pickle
@@ -11,9 +11,9 @@ from typing import Any
 import cloudpickle
 
 from nemo_sklearn.corpus.failures import describe
-from nemo_sklearn.corpus.identity import hash_key_of, is_library
-from nemo_sklearn.modifiers import PiiModifier
+from nemo_sklearn.corpus.identity import is_library
 from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.text.secrets import pickling_for_workers
 
 
 def pack(steps: Sequence[Step]) -> list[bytes]:
@@ -36,7 +36,7 @@ def _pack(step: Step) -> bytes:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Its pickles hold hash keys, so they are only ever kept in memory."""
+    """Its pickles hold keys and tokens, so they must never be saved."""
 
     def __init__(self, sends_code: bool) -> None:
         self._buffer = io.BytesIO()
@@ -46,15 +46,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def dumps(self, value: object) -> bytes:
         try:
-            self.dump(value)
+            with pickling_for_workers():
+                self.dump(value)
         finally:
             for module in self._registered:
                 cloudpickle.unregister_pickle_by_value(module)
         return self._buffer.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, PiiModifier):
-            return _with_key, (type(value), value.__getstate__(), hash_key_of(value))
         if self._sends_code and isinstance(value, type | FunctionType | ModuleType):
             name = value.__name__ if isinstance(value, ModuleType) else value.__module__
             is_new = name in sys.modules and name not in cloudpickle.list_registry_pickle_by_value()
@@ -62,9 +61,3 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 self._registered.append(sys.modules[name])
         return super().reducer_override(value)
-
-
-def _with_key(kind: type[PiiModifier], state: dict[str, Any], key: Any) -> PiiModifier:
-    modifier = object.__new__(kind)
-    vars(modifier).update(state, hash_key=key)
-    return modifier

@@ -131,7 +131,9 @@ def _working_copy(step: Step) -> Step:
 
 
 def _holds_gil(step: Step) -> bool:
-    return not is_built_in(step.operator) or getattr(step.operator, "holds_gil", False)
+    operator = step.operator
+    is_declared = getattr(operator, "holds_gil", False) or getattr(operator, "needs_model", False)
+    return is_declared or not is_built_in(operator)
 
 
 def _piece_bytes(operator: object) -> int | None:

@@ -72,6 +72,7 @@ def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[
                 _run_here(ledger, left, how.threads or default_threads(), monitor, progress)
             progress.require_complete()
             tallies = {source: progress.tallies[source] for source in share}
+            monitor.advise(tallies.values())
             if how.shard.count == 1:
                 ledger.write_summary(whole := summary(tallies))
                 return whole

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Final, Self
 
 from nemo_sklearn.corpus.formats import Batch
+from nemo_sklearn.language.script_tally import ScriptTally
 
 NAMED_LINES: Final = 100
 """How many invalid lines of a file are named. The rejects hold them all."""
@@ -28,6 +29,8 @@ class Tally:
     routed_kept: Counter[str] = field(default_factory=Counter)
     counts_text: bool = True
     """False if some of the work is format 1's, which counted neither bytes nor changes."""
+    scripts: ScriptTally = field(default_factory=ScriptTally, compare=False)
+    """A sample for this run's advice. It is not stored."""
 
     @classmethod
     def of_faults(cls, batch: Batch) -> Self:
@@ -49,6 +52,7 @@ class Tally:
         self.invalid_lines += other.invalid_lines[: NAMED_LINES - len(self.invalid_lines)]
         self.text_bytes_read += other.text_bytes_read
         self.text_bytes_kept += other.text_bytes_kept
+        self.scripts += other.scripts
         self.counts_text &= other.counts_text
         for name in _COUNTERS:
             getattr(self, name).update(getattr(other, name))
@@ -62,7 +66,7 @@ class Tally:
             yield None, self.problem
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        return {name: getattr(self, name) for name in self.__slots__ if name != "scripts"}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

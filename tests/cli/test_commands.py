@@ -149,7 +149,7 @@ def test_set_and_text_field_reach_a_preset_and_a_file(command, config):
         ("--threads 0", "--threads"),
     ],
 )
-def test_a_wrong_option_is_named_and_nothing_is_written(command, options, cause):
+def test_a_bad_option_is_named_and_nothing_is_written(command, options, cause):
     ended = command(f"filter in -o out {options}")
     assert (ended.status, cause in ended.err) == (2, True), ended.err
     assert not Path("out").exists()
@@ -330,7 +330,19 @@ def test_the_command_loads_no_heavy_library(command, path, needed):
     code = "import sys; from nemo_sklearn.cli import main; main(); print(*sys.modules)"
     arguments = ["filter", path, "-o", "out", "--scores", "--rejects", "rejects"]
     loaded = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
-    heavy = {"sklearn", "pandas", "nemo_curator", "pyarrow", "fsspec", "rich", "omegaconf", "ray"}
+    heavy = {
+        "loky",
+        "cloudpickle",
+        "requests",
+        "sklearn",
+        "pandas",
+        "nemo_curator",
+        "pyarrow",
+        "fsspec",
+        "rich",
+        "omegaconf",
+        "ray",
+    }
     assert (heavy & set(loaded), counts()[0]) == (needed, len(PAGES))
 
 
@@ -348,3 +360,39 @@ def test_only_a_terminal_gets_a_progress_bar(command):
     os.close(screen)
     size = f"{Path('in/pages.jsonl').stat().st_size / 1e6:.1f}"
     assert f"{size}/{size} MB" in shown.decode()
+
+
+@pytest.mark.parametrize(
+    ("config", "is_told"), [("english", True), ("non_english", True), ("multilingual", False)]
+)
+def test_a_script_that_the_filters_cannot_handle_leads_to_multilingual(command, config, is_told):
+    put("in/zh.jsonl", jsonl(*[{"text": "今天天气很好，我们去公园散步。" * 20}] * 20))
+    assert (
+        "the preset multilingual" in command(f"filter in -o out --config {config}").err
+    ) == is_told
+
+
+def test_configs_run_in_order_and_a_step_may_be_dropped_or_filled_in(command):
+    put("in/pages.jsonl", jsonl({"text": f"**{GOOD}**"}, {"text": SHORT}))
+    save(
+        stage("ScoreFilter", heuristic("SubstringFilter", substring="${start}", position="prefix"))
+    )
+    Path("q.yaml").write_text(Path("p.yaml").read_text() + "start: ???\n")
+    save(stage("Modify", modifier("MarkdownRemover")))
+    line = "filter in -o out --config p.yaml --config q.yaml --config english"
+    assert "--set start=VALUE" in command(line).err
+    command(f"{line} --set start={GOOD.split()[0]} --set word_count=drop --scores")
+    (record,) = records("out/pages.jsonl")
+    assert (record["text"], "word_count" in record, "urls" in record) == (GOOD, False, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("import absent", "cannot import own.py"), ("class Step: pass", "own.Step is not a filter")],
+)
+def test_a_bad_import_is_a_usage_error(source, cause):
+    put("own.py", source.encode())
+    save(stage("ScoreFilter", {"_target_": "own.Step"}))
+    ended = subprocess.run([*COMMAND, "run", "p.yaml", "--import", "own.py"], capture_output=True)
+    assert (ended.returncode, cause.encode() in ended.stderr) == (2, True)
+    assert not Path("out").exists()

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from tests.corpus.files import COMMAND, jsonl, numbered, put, summary, tree
+from tests.corpus.files import COMMAND, PAGES, jsonl, numbered, put, records, summary, tree
 from tests.network import LOOPBACK_ONLY
 from tests.pipelines.nodes import fasttext, heuristic, stage
 
@@ -60,13 +60,58 @@ def on_two_nodes():
         own = 'mount -t tmpfs none own && "$@" -o own/out; status=$?; cp -r own seen; exit $status'
         command[command.index("in")] = "in/small"
         events["own disk"] = subprocess.call(["unshare", "-m", "sh", "-c", own, "sh", *command])
+        events |= own_steps(cluster.address)
     finally:
         cluster.shutdown()
     Path("events.json").write_text(json.dumps(events))
 
 
-def isolated(command, folder):
+def own_steps(address):
+    """A whole recipe with a fitted model, and a user's own classes, here and on the cluster."""
+    import threading
 
+    import ray
+
+    from nemo_sklearn import QualityClassifier, UsageError, filter_files
+    from nemo_sklearn.cli import main
+    from nemo_sklearn.filters import FastTextLangId, TokenCountFilter
+    from nemo_sklearn.modifiers import PiiModifier, UnicodeReformatter
+
+    class Shouter:
+        def modify_document(self, text):
+            return text.upper()
+
+    class Words:
+        def encode(self, text):
+            return text.split()
+
+    texts = [page["text"] for page in PAGES]
+    model = QualityClassifier().fit(texts, [len(text) > 300 for text in texts])
+    put("recipe/a.jsonl", jsonl(*({"text": f"{text} Mail ada@example.org."} for text in texts)))
+    os.environ["NEMO_SKLEARN_HASH_KEY"] = "sesame"  # the nodes have started without it
+    steps = [UnicodeReformatter(), FastTextLangId("model.ftz"), "english", model]
+    steps += [PiiModifier("en", ["EMAIL_ADDRESS"], "hash"), TokenCountFilter(Words()), Shouter()]
+    ray.init(address)
+    for place, options in {"here": {}, "on ray": {"ray": True}}.items():
+        filter_files(
+            steps, "recipe", f"{place}/out", rejects=f"{place}/rejects", scores=True, **options
+        )
+    put("code/my_steps.py", b"class Cut:\n    def modify_document(self, text): return text[:4]")
+    put(
+        "own.yaml",
+        yaml.safe_dump({"stages": [stage("Modify", {"_target_": "my_steps.Cut"})]}).encode(),
+    )
+    line = "filter recipe -o imported --import code/my_steps.py --config own.yaml --ray"
+    events = {"imported": main(line.split())}
+    (locking := Shouter()).lock = threading.Lock()
+    try:
+        filter_files([locking], "recipe", "refused", ray=True)
+    except UsageError as error:
+        events["refused"] = str(error)
+    return events
+
+
+def isolated(command, folder):
     environment = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"}
     paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     return subprocess.run(
@@ -116,6 +161,22 @@ def test_a_disk_that_only_the_driver_sees_still_gets_all_the_output(folder, even
     assert events["own disk"] == 1
     assert tree(folder / "seen/out") == tree(folder / "local/out/small") != {}
     assert not list((folder / "own").iterdir())
+
+
+def test_a_whole_recipe_with_a_users_own_steps_gives_the_same_bytes_on_ray(folder, events):
+    for name in ("out", "rejects"):
+        assert tree(folder / "on ray" / name) == tree(folder / "here" / name)
+    assert summary(folder / "on ray/out") == summary(folder / "here/out")
+    assert 0 < summary(folder / "on ray/out")["kept"] < len(PAGES)
+    assert (events["imported"], records(folder / "imported/a.jsonl")[0]) == (
+        0,
+        {"text": PAGES[0]["text"][:4]},
+    )
+
+
+def test_a_step_that_cannot_be_sent_to_ray_is_a_usage_error(folder, events):
+    assert "the step shouter (Shouter) cannot be sent to a worker" in events["refused"]
+    assert not (folder / "refused").exists()
 
 
 def test_without_an_address_a_local_cluster_is_started(folder):

@@ -10,7 +10,7 @@ from nemo_sklearn import FilterSelector, Unfinished, UsageError, filter_files, s
 from nemo_sklearn.filters import DocumentFilter, WordCountFilter
 from nemo_sklearn.language import ByLanguage
 from nemo_sklearn.modifiers import MarkdownRemover
-from tests.corpus.files import GOOD, PAGES, SAMPLE, counts, jsonl, put, records, summary, tree
+from tests.corpus.files import GOOD, SAMPLE, counts, jsonl, put, records, summary, tree
 
 
 class Question(DocumentFilter):
@@ -41,11 +41,10 @@ def test_the_functions_write_what_the_command_writes(command):
 
 
 def test_a_selector_supplies_its_column_and_its_seed():
-    put("in/pages.jsonl", jsonl(*({"body": page["text"]} for page in PAGES)))
+    put("in/pages.jsonl", jsonl({"body": "Why?"}, {"body": "So."}))
     selector = FilterSelector([Question()], text_column="body", hash_seed=5)
     assert filter_files(selector, "in", "out")["hash_seed"] == 5
-    kept = [page["text"] for page in PAGES if "?" in page["text"]]
-    assert [record["body"] for record in records("out/pages.jsonl")] == kept != []
+    assert records("out/pages.jsonl") == [{"body": "Why?"}]
 
 
 def test_the_summary_counts_text_and_changes():

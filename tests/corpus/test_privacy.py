@@ -67,7 +67,7 @@ def test_a_copy_of_the_text_in_another_field_is_cleaned():
     steps = [Step(UnicodeReformatter(), output_field="copy"), WORDS, Step(PII, field="copy")]
     filter_files(steps, "in", "job/out", rejects="job/rejects")
     (record,) = records("job/rejects/a.jsonl")
-    assert record["text"] == record["copy"] == "Mail <EMAIL_ADDRESS>"
+    assert (record["text"], leaks()) == ("Mail <EMAIL_ADDRESS>", [])
 
 
 def test_an_error_does_not_quote_the_text():

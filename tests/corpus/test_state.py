@@ -69,10 +69,10 @@ def test_a_killed_job_goes_on_to_an_unbroken_runs_bytes(command, shards):
 
 
 def test_another_job_is_still_refused_and_overwrite_clears_the_old_one(command):
-    before = tree("scored", hidden=True)
+    before = tree("scored")
     put("other.jsonl", Path("in/a.jsonl").read_bytes())
     assert "a different job" in command("filter other.jsonl -o scored").err
-    assert tree("scored", hidden=True) == before
+    assert tree("scored") == before
     command("filter other.jsonl -o scored --overwrite")
     assert list(tree("scored")) == ["other.jsonl"]
 

@@ -57,6 +57,10 @@ class Location(ABC):
         """The last part of the path."""
         return str(self).rstrip("/").rpartition("/")[2]
 
+    def require_writable(self) -> None:
+        """Raise `ValueError` if a job cannot write to this kind of location."""
+        return
+
     def has_changed(self, listed: Entry) -> bool:
         """Whether the file is no longer the one that was `listed`."""
         now = self.entry()

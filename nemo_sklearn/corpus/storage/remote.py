@@ -87,13 +87,14 @@ class Remote(Location):
             self.make_parent()
             self.system.pipe_file(self.path, data, mode="create" if exclusive else "overwrite")
 
-    def make_parent(self) -> None:
+    def require_writable(self) -> None:
         if "hf" in self._protocols:
-            raise OSError(
-                errno.EROFS,
-                "the Hugging Face Hub makes a commit of every write, so it cannot hold a running "
-                "job. Write to a folder, then use `hf upload`.",
+            raise ValueError(
+                f"{self}: the Hugging Face Hub makes a commit of every write, so it cannot hold a "
+                "running job. Write to a folder, and then use `hf upload`."
             )
+
+    def make_parent(self) -> None:
         # In an object store, this would make a bucket of a mistyped name.
         if not self._protocols & _OBJECT_STORES:
             self.system.makedirs(self.path.rpartition("/")[0], exist_ok=True)

@@ -62,6 +62,9 @@ class Web(Location):
         with _retrying(self, self.get) as response:
             return _entry(response)
 
+    def require_writable(self) -> None:
+        raise ValueError(f"{self}: a web address can only be read. Write to a folder or a store.")
+
     def has_changed(self, listed: Entry) -> bool:
         return False  # a download checks each response, and by now a signature may have expired
 

@@ -39,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def web(monkeypatch):
     """A server whose `events` say how it answers the next requests."""
-    monkeypatch.setattr("nemo_sklearn.corpus.storage.web.RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr("nemo_sklearn.corpus.storage.web.RETRY_SECONDS", (0, 0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.events = {"/a.jsonl": DATA}, []
@@ -63,7 +63,7 @@ def test_a_url_gives_a_local_files_output_despite_failures(command, web, headers
         assert tree(name[0]) == tree(f"local/{name[0]}") != {}
 
 
-@pytest.mark.parametrize("events", [[], [403], [None, 403], [None, 503, 503, 503]])
+@pytest.mark.parametrize("events", [[], [403], [None, 403], [None, *[503] * 4]])
 def test_no_credential_is_written_or_shown(command, web, events):
     web.events = list(events)
     web.files["/a%20b.jsonl.gz"] = gzip.compress(DATA + b"bad\n")
@@ -80,7 +80,7 @@ def test_no_credential_is_written_or_shown(command, web, events):
     [
         ([403], 2, "answered 403 Forbidden"),
         ([404], 2, "answered 404 Not Found"),
-        ([None, 503, 503, 503], 3, "answered 503 Service Unavailable"),
+        ([None, *[503] * 4], 3, "answered 503 Service Unavailable"),
         ([None, "break", {"Last-Modified": "later"}], 3, "changed while it was being read"),
     ],
 )
