@@ -55,6 +55,7 @@ nav:
   - Catalogue:
       - Filters and modifiers: filters.md
       - Modifiers: modifiers.md
+      - Every script: multilingual.md
       - Languages: languages.md
       - Chinese and Japanese: chinese-japanese.md
       - Code, tokens and histograms: code.md

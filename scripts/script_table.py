@@ -30,6 +30,7 @@ SCRIPTS = {
     "Other": rf"[{LETTER}--[\p{{Common}}\p{{Inherited}}]]",
 }
 ROLES = {
+    "Space": r"[\p{White_Space}\x1c-\x1f]",
     "Digit": r"\p{Decimal_Number}",
     "EndMark": r"\p{Sentence_Terminal}",
     # The zero width space, Tibetan's two syllable marks and Ethiopic's word space.

@@ -161,24 +161,20 @@ class LanguageFilter(ModelFilter):
         unsure &= bool(self.use_lingua_fallback)
         for batch in batches(np.flatnonzero(unsure).tolist(), lingua_batch_size, None):
             rows = np.array(batch)
-            asked, expected = (
-                [texts[row] or "" for row in batch],
-                [*map(lingua_code, language[rows])],
-            )
-            second[rows], confidence[rows] = zip(
-                *self._ask_lingua(asked, expected, settings.threads), strict=True
-            )
+            expected = list(map(lingua_code, language[rows]))
+            opinions = self._ask_lingua([texts[row] or "" for row in batch], expected, settings)
+            second[rows], confidence[rows] = zip(*opinions, strict=True)
             agrees = second[rows] == np.array(expected, object)
             confirmed = rows[agrees & (confidence[rows] >= self.lingua_min_confidence)]
             score[confirmed] = np.maximum(score[confirmed], self.min_probability)
         return Findings(score, language, probability, second, confidence)
 
     def _ask_lingua(
-        self, texts: list[str], expected: list[str | None], threads: int | None
+        self, texts: list[str], expected: list[str | None], settings: Settings
     ) -> list[Opinion]:
         if self.lingua_mode == "full":
-            return full_opinions(texts, threads)
-        return fast_opinions(texts, expected, self.lingua_min_confidence, threads)
+            return full_opinions(texts, settings.threads)
+        return fast_opinions(texts, expected, self.lingua_min_confidence, settings.threads)
 
     def _targets(self) -> frozenset[str]:
         """The target languages, once the model is known to have them."""

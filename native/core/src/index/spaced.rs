@@ -15,7 +15,7 @@ impl Document<'_> {
     pub fn spaced(&mut self) -> Document<'_> {
         let Parts { text, spaced, .. } = self.parts;
         let Spaced { bytes, parts } = spaced.get(|spaced| {
-            space_syllables(text.get(|text| text.load(self.source)).bytes(), &mut spaced.bytes);
+            space_syllables(text.get(|text| text.load(self.source)), &mut spaced.bytes);
             spaced.parts.get_or_insert_default().forget();
         });
         let parts = parts.get_or_insert_default();

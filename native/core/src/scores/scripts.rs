@@ -42,7 +42,7 @@ impl Sentences {
             if self.is_mark(point) || matches!(line.last(), Some(b'"' | b'\'')) {
                 return true;
             }
-            if !(matches!(ROLES.of(point), Role::Closer | Role::Separator) || is_space(point)) {
+            if !matches!(ROLES.of(point), Role::Closer | Role::Separator | Role::Space) {
                 break;
             }
             line = &line[..line.len() - size];

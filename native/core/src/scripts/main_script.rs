@@ -45,11 +45,17 @@ fn count_units<U: Copy + Into<u32>>(units: &[U]) -> Option<Counts> {
     if is_surely_latin(count_both(units, tests)) {
         return None;
     }
-    let (scripts, mut counts) = (&*SCRIPTS, [0; _]);
-    for &unit in units {
-        counts[usize::from(scripts.of(unit.into()))] += 1;
-    }
-    Some(counts)
+    // Neighbours go to different counters, so that none waits for the last one's addition.
+    let (scripts, mut counts) = (&*SCRIPTS, [[0_u32; NAMES.len() + 1]; 4]);
+    let (groups, rest) = units.as_chunks::<4>();
+    let mut count = |group: &[U]| {
+        for (counts, &unit) in counts.iter_mut().zip(group) {
+            counts[usize::from(scripts.of(unit.into()))] += 1;
+        }
+    };
+    groups.iter().for_each(|group| count(group));
+    count(rest);
+    Some(std::array::from_fn(|script| counts.iter().map(|each| each[script] as usize).sum()))
 }
 
 #[inline(always)]

@@ -31,7 +31,9 @@ scripts! {
 /// What a character does in a word or a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
-    /// White space, a symbol or any other punctuation.
+    /// What Python's `split` breaks on.
+    Space,
+    /// A symbol, or punctuation that has no other role.
     Symbol,
     Digit,
     /// Unicode's `Sentence_Terminal`.
@@ -57,6 +59,18 @@ pub enum Role {
     Sign,
     /// Any other letter or mark, such as one that makes a consonant end its syllable.
     Final,
+}
+
+impl Role {
+    /// Every role, in order.
+    #[rustfmt::skip]
+    const ALL: [Self; Self::Final as usize + 1] = {
+        use Role::*;
+        [
+            Space, Symbol, Digit, EndMark, Closer, Separator, Letter, Capital, Syllable, Katakana,
+            LeadingVowel, Consonant, Stacker, Sign, Final,
+        ]
+    };
 }
 
 /// A value for each character.
