@@ -17,8 +17,10 @@ class Records:
 
     def __new__(cls, data: bytes) -> Records: ...
     def __len__(self) -> int: ...
-    def line(self, row: int) -> tuple[int, bytes]:
-        """How many lines come before the row, and its bytes."""
+    def line(self, row: int) -> int:
+        """How many lines come before the row."""
+    def raw(self, row: int) -> bytes:
+        """The row as it was read."""
     def faults(self) -> dict[int, str]:
         """The rows that are not JSON objects, and why."""
     def keys(self) -> list[str]:
@@ -33,12 +35,15 @@ class Records:
         self,
         rows: NDArray[np.bool_],
         columns: Sequence[
-            tuple[str, Literal["edit", "text", "float", "int"], Texts | NDArray[np.float64]]
+            tuple[
+                str, Literal["edit", "label", "text", "float", "int"], Texts | NDArray[np.float64]
+            ]
         ],
         only: Sequence[str] | None,
         instead: dict[int, bytes],
     ) -> NDArray[np.uint8]:
         """The `rows`, with `only` those of their own fields, or the line given `instead`.
 
-        An "edit" replaces a field's text where it is not null. Other columns are added.
+        An "edit" replaces a field's text where it is not null, and drops earlier members with the
+        same key. A "label" replaces a string or null, or else is added, as the other columns are.
         """

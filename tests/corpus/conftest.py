@@ -31,5 +31,5 @@ def command(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Let a small file be hundreds of chunks, so that threads overtake each other."""
-    for module in ("jsonl", "parquet"):
+    for module in ("jsonl", "parquet", "tables", "wet"):
         monkeypatch.setattr(f"nemo_sklearn.corpus.formats.{module}.CHUNK_BYTES", 4096)

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use nemo_sklearn_core::records::{self, Column, Value, Writer};
+use nemo_sklearn_core::records::{self, Column, Mode, Value, Writer};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
@@ -31,7 +31,7 @@ enum Cells<'a> {
 impl<'a> Cells<'a> {
     fn new(kind: &str, values: &'a Values<'_>, rows: usize) -> PyResult<Self> {
         let (cells, length) = match (kind, values) {
-            ("text" | "edit", Values::Texts(texts)) => {
+            ("text" | "edit" | "label", Values::Texts(texts)) => {
                 (Self::Texts(texts.get()), texts.get().len())
             }
             ("float", Values::Numbers(array)) => (Self::Floats(array.as_slice()?), array.len()?),
@@ -60,6 +60,20 @@ fn check_length(length: usize, rows: usize) -> PyResult<()> {
 #[pyclass(frozen, module = "nemo_sklearn._native.records")]
 struct Records(records::Records<PyBackedBytes>);
 
+impl Records {
+    fn check_row(&self, row: usize) -> PyResult<()> {
+        self.0.rows().contains(&row).then_some(()).ok_or_else(|| PyIndexError::new_err(row))
+    }
+}
+
+/// Unlike `PyBytes::new`, this raises `MemoryError` if there is no room.
+fn python_bytes<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, bytes.len(), |room| {
+        room.copy_from_slice(bytes);
+        Ok(())
+    })
+}
+
 #[pymethods]
 impl Records {
     #[new]
@@ -74,9 +88,12 @@ impl Records {
         self.0.rows().len()
     }
 
-    fn line(&self, row: usize) -> PyResult<(usize, &[u8])> {
-        let line = self.0.rows().contains(&row).then(|| (self.0.line(row), self.0.bytes(row)));
-        line.ok_or_else(|| PyIndexError::new_err(row))
+    fn line(&self, row: usize) -> PyResult<usize> {
+        self.check_row(row).map(|()| self.0.line(row))
+    }
+
+    fn raw<'py>(&self, py: Python<'py>, row: usize) -> PyResult<Bound<'py, PyBytes>> {
+        self.check_row(row).and_then(|()| python_bytes(py, self.0.bytes(row)))
     }
 
     fn faults(&self) -> HashMap<usize, String> {
@@ -96,9 +113,13 @@ impl Records {
         Ok(PyArray1::from_iter(py, self.0.rows().map(initial)))
     }
 
-    fn values(&self, field: &Bound<'_, PyString>) -> PyResult<Vec<Option<&[u8]>>> {
-        let field = utf8(field)?;
-        Ok(self.0.rows().map(|row| self.0.value(row, &field)).collect())
+    fn values<'py>(
+        &self,
+        field: &Bound<'py, PyString>,
+    ) -> PyResult<Vec<Option<Bound<'py, PyBytes>>>> {
+        let (py, field) = (field.py(), utf8(field)?);
+        let value = |row| self.0.value(row, &field).map(|json| python_bytes(py, json)).transpose();
+        self.0.rows().map(value).collect()
     }
 
     fn texts(&self, field: &Bound<'_, PyString>) -> PyResult<Texts> {
@@ -120,12 +141,17 @@ impl Records {
         let only: Option<Vec<_>> = only.map(|only| only.iter().map(utf8).collect()).transpose()?;
         let mut parts = Vec::new();
         for (field, kind, values) in &columns {
-            parts.push((utf8(field)?, kind == "edit", Cells::new(kind, values, mask.len())?));
+            let mode = match kind.as_str() {
+                "edit" => Mode::Edit,
+                "label" => Mode::Label,
+                _ => Mode::Add,
+            };
+            parts.push((utf8(field)?, mode, Cells::new(kind, values, mask.len())?));
         }
         let written = py.detach(|| {
-            let columns = parts.iter().map(|&(ref field, replaces, cells)| Column {
+            let columns = parts.iter().map(|&(ref field, mode, cells)| Column {
                 field,
-                replaces,
+                mode,
                 value: Box::new(move |row| cells.get(row)),
             });
             let columns: Vec<_> = columns.collect();

@@ -9,6 +9,7 @@ from typing import Any, Final, Literal, Self
 
 from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.corpus.formats.compression import SUFFIXES
+from nemo_sklearn.corpus.formats.unsupported import BY_EXTENSION
 from nemo_sklearn.errors import import_extra
 
 Kind = Literal["jsonl", "parquet", "arrow", "wet"]
@@ -16,18 +17,19 @@ Kind = Literal["jsonl", "parquet", "arrow", "wet"]
 
 @dataclass(frozen=True)
 class _Format:
-    """A format whose module, named by its key in `FORMATS`, has `read` and perhaps `sink`."""
+    """A format whose module, named by its key in `FORMATS`, has `read` and perhaps `FileSink`."""
 
     title: str
     extensions: tuple[str, ...]
     """The first is the one that other tools look for."""
     written_as: Kind
-    magic: bytes | None = None
+    magic: tuple[bytes, ...] = ()
     """The first bytes, by which a file with no telling name is recognised."""
     library: tuple[str, str] | None = None
     """The module that it needs, and the extra that installs it."""
     codecs: tuple[str, ...] = ()
-    """The codecs that it uses internally. A format with none is compressed as a whole file."""
+    """Its internal codecs, the default first. A format with none is compressed as a whole file,
+    and is read from start to end; the others need random access."""
 
 
 FORMATS: Final[dict[Kind, _Format]] = {
@@ -36,16 +38,28 @@ FORMATS: Final[dict[Kind, _Format]] = {
         "Parquet",
         (".parquet", ".parq", ".pq"),
         "parquet",
-        b"PAR1",
+        (b"PAR1",),
         ("pyarrow", "arrow"),
         ("snappy", "brotli", "gzip", "lz4", "none", "zstd"),
     ),
+    "arrow": _Format(
+        "Arrow",
+        (".arrow", ".arrows", ".feather", ".ipc"),
+        "arrow",
+        (b"ARROW1", b"\xff\xff\xff\xff"),
+        ("pyarrow", "arrow"),
+        ("none", "lz4", "zstd"),
+    ),
+    "wet": _Format("WET", (".warc.wet", ".wet"), "jsonl", library=("fastwarc", "wet")),
 }
 
 _KINDS: Final = {suffix: kind for kind, each in FORMATS.items() for suffix in each.extensions}
 _CODECS: Final = {suffix: codec for codec, suffixes in SUFFIXES.items() for suffix in suffixes}
+# pandas' examples name a file after its internal codec: `a.parquet.gzip`.
+_PARQUET_SUFFIX: Final = r"(?<=\.parquet)\.(?:snappy|brotli|lz4)"
 _NAME: Final = re.compile(
-    "(.*?)({})?({})?".format(*("|".join(map(re.escape, each)) for each in (_KINDS, _CODECS))),
+    f"(.*?)({'|'.join(map(re.escape, _KINDS))})?"
+    f"({'|'.join(map(re.escape, _CODECS))}|{_PARQUET_SUFFIX})?",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 
@@ -75,9 +89,7 @@ class FileFormat:
         is_worth_opening = default or not PurePosixPath(stem).suffix[1:].isalpha()
         if kind is None and not suffix and first_bytes and is_worth_opening:
             start = first_bytes(8)
-            marked = (
-                key for key, each in FORMATS.items() if each.magic and start.startswith(each.magic)
-            )
+            marked = (key for key, each in FORMATS.items() if start.startswith(each.magic))
             kind = next(marked, None)
         if (kind := kind or default) is None:
             return None
@@ -114,8 +126,10 @@ class Conversion:
         codecs = FORMATS[kind].codecs
         if kind != own_kind:
             compression, suffix = codecs[0] if codecs else "none", ""
-        if kind != source.kind or (codecs and extension.lower() != FORMATS[kind].extensions[0]):
+        if kind != source.kind or (codecs and not extension):
             extension = FORMATS[kind].extensions[0]
+        if suffix.lower() == ".gzip":  # other tools know only .gz
+            suffix = ".gz"
         if self.extension is not None:
             stem, extension = f"{stem}.{self.extension.lstrip('.')}", ""
             if not codecs and (named := _CODECS.get(_parts(stem)[2].lower())):
@@ -126,9 +140,14 @@ class Conversion:
 
 
 def why_not_read(name: str, wanted: Kind | None = None) -> str:
-    """Why a file in an input folder is skipped, when it is not of the `wanted` format, or of any."""
-    titles = [FORMATS[wanted].title] if wanted else [each.title for each in FORMATS.values()]
-    return f"it is not named as {' or '.join(titles)}"
+    """Why a file in an input folder is skipped: it is not of the `wanted` format, or of any."""
+    if wanted:
+        return f"it is not named as {FORMATS[wanted].title}"
+    stem, _, _ = _parts(name)
+    if problem := BY_EXTENSION.get(PurePosixPath(stem).suffix.lower()):
+        return f"it {problem.removesuffix('.')}"
+    *titles, last = (each.title for each in FORMATS.values())
+    return f"it is not named as {', '.join(titles)} or {last}"
 
 
 def side_files(names: Collection[str]) -> dict[str, str]:

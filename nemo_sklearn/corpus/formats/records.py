@@ -1,8 +1,9 @@
-"""A chunk of JSONL as a batch. The records stay bytes, which the native scanner reads."""
+"""Chunks and batches of JSON lines. The records stay bytes, which the native scanner reads."""
 
 import json
 from collections.abc import Sequence
-from typing import Any, Final, Literal
+from dataclasses import dataclass
+from typing import Any, Final, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,35 +11,72 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.records import FieldTaken, Records
 from nemo_sklearn.corpus.failures import Unreadable
-from nemo_sklearn.corpus.formats.batches import REJECTED_BY, Changes, quoted
+from nemo_sklearn.corpus.formats.batches import CHUNK_BYTES, REJECTED_BY, Batch, Changes, quoted
 from nemo_sklearn.corpus.formats.catalog import FileFormat
-from nemo_sklearn.corpus.formats.compression import codec
+from nemo_sklearn.corpus.formats.compression import compress
+from nemo_sklearn.corpus.formats.unsupported import refuse_other_formats
 from nemo_sklearn.text.operators import each_row
 
-_Column = tuple[str, Literal["edit", "text", "float", "int"], Texts | NDArray[np.float64]]
+MAX_RECORD_BYTES: Final = 256 << 20
+TOO_LONG: Final = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
+NO_MEMORY: Final = "the record does not fit in memory"
+
+_Column = tuple[str, Literal["edit", "label", "text", "float", "int"], Texts | NDArray[np.float64]]
 
 # By the first byte of its JSON: absent, a string, null, or NaN, which is pandas' null.
 _IS_NO_TEXT: Final = np.array([byte not in b'\0"nN' for byte in range(256)])
 _KINDS: Final = {"{": "an object", "[": "an array", "t": "a boolean", "f": "a boolean"}
 
 
-class JsonlBatch:
-    """A `Batch` of lines, the first of which is number `first`."""
+@dataclass(frozen=True)
+class Lines:
+    """A `Chunk` of whole lines, the first of which is number `first`."""
 
+    data: bytes
+    first: int
+    problem: str | None = None
+    """Set in a placeholder."""
+
+    @classmethod
+    def placeholder(cls, line: int, problem: str) -> Self:
+        """Stands for an invalid line whose content is not held."""
+        return cls(b"?", line, problem)
+
+    def parse(self, text_fields: Sequence[str]) -> Batch:
+        records = Records(self.data)
+        faults = records.faults()
+        if self.first == 1 and faults:
+            refuse_other_formats(self.data[:CHUNK_BYTES], len(records), len(faults))
+        return _LineBatch(self, records, faults, text_fields)
+
+    def as_invalid(self, problem: str) -> Self | None:
+        is_single = self.data.find(b"\n") in (-1, len(self.data) - 1)
+        return self.placeholder(self.first, problem) if is_single and self.data else None
+
+
+@dataclass(frozen=True)
+class Example:
+    """A part with no records. Its `line` gives the columns of a table that ends up with no rows."""
+
+    line: bytes
+
+
+class _LineBatch:
     unit = "line"
 
     def __init__(
-        self, data: bytes, first: int, text_fields: Sequence[str], problem: str | None
+        self, chunk: Lines, records: Records, faults: dict[int, str], text_fields: Sequence[str]
     ) -> None:
-        self._records = Records(data)
-        self._first = first
-        self._initials = {field: self._records.initials(field) for field in text_fields}
-        self._has_content = problem is None
-        self.faults = self._records.faults() if problem is None else {0: problem}
+        self._records = records
+        self._first = chunk.first
+        self._initials = {field: records.initials(field) for field in text_fields}
         for field, initials in self._initials.items():
             for row in _IS_NO_TEXT[initials].nonzero()[0].tolist():
                 kind = _KINDS.get(chr(initials[row]), "a number")
-                self.faults.setdefault(row, f"the field {quoted([field])} is {kind}, not a string")
+                faults.setdefault(row, f"the field {quoted([field])} is {kind}, not a string")
+        self.faults = faults if chunk.problem is None else {0: chunk.problem}
+        # A row that turns out to be invalid later is too large to copy.
+        self._malformed = frozenset(faults if chunk.problem is None else ())
 
     def __len__(self) -> int:
         return len(self._records)
@@ -50,7 +88,7 @@ class JsonlBatch:
         return each_row(json.loads, self._records.values(field))
 
     def place(self, row: int) -> int:
-        return self._first + self._records.line(row)[0]
+        return self._first + self._records.line(row)
 
     def has(self, field: str) -> bool:
         known = field in self._initials
@@ -63,6 +101,16 @@ class JsonlBatch:
         }
 
     def part(self, rows: NDArray[np.bool_], changes: Changes, format: FileFormat) -> Any:
+        if format.kind == "jsonl":
+            return compress(self._write(rows, changes), format.compression)
+        if rows.any():
+            return self._write(rows, changes)
+        valid = next((row for row in range(len(self)) if row not in self.faults), None)
+        if valid is None:
+            return Example(json.dumps(dict.fromkeys(self._initials, "")).encode() + b"\n")
+        return Example(bytes(self._write(np.arange(len(self)) == valid, changes)))
+
+    def _write(self, rows: NDArray[np.bool_], changes: Changes) -> Any:
         columns: list[_Column] = [
             (field, "edit", texts.only(texts.changed()))
             for field, texts in changes.modified.items()
@@ -72,38 +120,27 @@ class JsonlBatch:
             for field, values in changes.added.items()
             if changes.only is None or field in changes.only
         ]
-        shows_content = self._has_content and not changes.hide_invalid
-        instead = {
-            row: self._invalid_record(row, shows_content) for row in self.faults if rows[row]
-        }
+        instead = {row: self._invalid_record(row, changes) for row in self.faults if rows[row]}
         try:
-            return compressed(self._records.write(rows, columns, changes.only, instead), format)
+            return self._records.write(rows, columns, changes.only, instead)
         except FieldTaken as error:
             line = self.place(vars(error)["row"])
             raise Unreadable(
                 f"line {line}: {error}, which is not overwritten. Rename the field."
             ) from None
 
-    def _invalid_record(self, row: int, shows_content: bool) -> bytes:
+    def _invalid_record(self, row: int, changes: Changes) -> bytes:
         """The record that stands for an invalid line among the rejects."""
         record = {REJECTED_BY: "invalid", "line": self.place(row), "problem": self.faults[row]}
-        if shows_content:
-            record["raw"] = (
-                self._records.line(row)[1].rstrip(b"\r\n").decode(errors="surrogateescape")
-            )
+        if row in self._malformed and not changes.hide_invalid:
+            record["raw"] = self._records.raw(row).rstrip(b"\r\n").decode(errors="surrogateescape")
         # For a surrogate, Python's backslash escape is also JSON's.
         return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
-def compressed(lines: Any, format: FileFormat) -> Any:
-    """The bytes that stand for `lines` in a file of that format."""
-    if format.kind == "jsonl" and format.compression not in (None, "none"):
-        return codec(format.compression).compress(lines)
-    return lines
-
-
 def _column(field: str, values: "np.ma.MaskedArray[Any, Any]") -> _Column:
     if values.dtype == object:
-        return field, "text", Texts(np.where(values.mask, np.array(None), values.data).tolist())
+        texts = Texts(np.where(values.mask, np.array(None), values.data).tolist())
+        return field, "label" if field == REJECTED_BY else "text", texts
     numbers = np.where(values.mask, np.nan, values.data)
     return field, "int" if values.dtype.kind == "i" else "float", numbers

@@ -1,14 +1,17 @@
 """JSONL through the command: what is kept of a record, and what happens to one that is bad."""
 
 import gzip
+import io
 import json
 import subprocess
 import sys
 import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from nemo_sklearn.corpus.formats import Changes, FileFormat
 from tests.corpus.files import (
     COMMAND,
     COMPRESS,
@@ -23,6 +26,7 @@ from tests.corpus.files import (
     summary,
     tree,
 )
+from tests.corpus.formats.samples import batches
 
 TEXT = json.dumps(GOOD).encode()
 FRAGILE = [
@@ -170,13 +174,13 @@ def test_an_empty_file_gives_an_empty_file(command, suffix):
 
 
 @pytest.mark.usefixtures("small_chunks")
-def test_a_cut_gzip_gives_up_every_record_before_the_cut(command):
+def test_a_truncated_gzip_gives_up_every_record_before_the_cut(command):
     cut = gzip.compress(jsonl(*numbered(5000)))[:-1000]
     put("in/cut.jsonl.gz", cut)
     put("in/whole.jsonl", FRAGILE[0])
     ended = command("filter in -o out")
     assert ended.status == 1
-    assert "in/cut.jsonl.gz: is cut short" in ended.err
+    assert "in/cut.jsonl.gz: is truncated" in ended.err
     *whole, _ = zlib.decompressobj(31).decompress(cut).splitlines(keepends=True)
     kept = [line for line in whole if SHORT.encode() not in line]
     assert gzip.decompress(tree("out")["cut.jsonl.gz"]) == b"".join(kept)
@@ -184,7 +188,7 @@ def test_a_cut_gzip_gives_up_every_record_before_the_cut(command):
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".zst"])
-@pytest.mark.parametrize(("end", "cause"), [(20, "is cut short"), (None, "is damaged")])
+@pytest.mark.parametrize(("end", "cause"), [(20, "is truncated"), (None, "is damaged")])
 def test_damage_after_a_member_loses_nothing_before_it(command, suffix, end, cause):
     member = COMPRESS[suffix](FRAGILE[0])
     put(f"a.jsonl{suffix}", member + (member[:end] if end else b"not an archive at all"))
@@ -245,6 +249,13 @@ def test_a_record_over_the_limit_is_invalid_and_never_in_memory_whole(command):
             "line": 2,
             "problem": problem,
         }
+
+
+def test_an_invalid_line_can_be_recorded_by_its_number_only():
+    (batch,) = batches("a.jsonl", io.BytesIO(b'{"text":["secret"]}\n\n{"secret\n'))
+    part = batch.part(np.ones(2, bool), Changes(hide_invalid=True), FileFormat.of("a.jsonl"))
+    assert [json.loads(line)["line"] for line in bytes(part).splitlines()] == [1, 3]
+    assert b"secret" not in bytes(part)
 
 
 def test_standard_input_is_read_and_its_output_is_not_replaced_in_silence(command):

@@ -90,7 +90,7 @@ def test_a_table_that_does_not_fit_is_named_with_the_cause(command, columns, cau
     assert set(tree("out")) == {"_summary.json"}
 
 
-def test_a_cut_file_is_named_and_a_damaged_one_gives_up_the_rows_before(command):
+def test_a_truncated_file_is_named_and_a_damaged_one_gives_up_the_rows_before(command):
     pq.write_table(pa.Table.from_pylist(numbered(60)), "damaged.parquet", row_group_size=30)
     data = bytearray(Path("damaged.parquet").read_bytes())
     Path("cut.parquet").write_bytes(data[:-20])
@@ -99,7 +99,7 @@ def test_a_cut_file_is_named_and_a_damaged_one_gives_up_the_rows_before(command)
     Path("damaged.parquet").write_bytes(data)
     assert command("filter cut.parquet damaged.parquet -o out").status == 1
     cut, damaged = (each["problem"] for each in summary()["problems"])
-    assert cut.startswith("is not Parquet, or is cut short")
+    assert cut.startswith("is not Parquet, or is truncated")
     assert damaged.endswith("the first 30 rows were read")
     assert counts() == (30, 20, 10, 0)
 

@@ -99,7 +99,7 @@ def test_writing_changes_the_given_fields_and_no_others(line, text, number):
     expected = json.loads(line)
     expected |= {"text": text} if "text" in expected else {}
     expected |= {'new "text"': text, "score": None if math.isnan(number) else number}
-    assert repr(json.loads(written.decode())) == repr(expected)
+    assert repr(sorted(json.loads(written.decode()).items())) == repr(sorted(expected.items()))
 
 
 def test_a_field_under_an_escaped_key_counts_as_taken():
@@ -107,3 +107,31 @@ def test_a_field_under_an_escaped_key_counts_as_taken():
         Records(b'{"sc\\u006fre":1}').write(
             np.ones(1, bool), [("score", "int", np.ones(1))], None, {}
         )
+
+
+def without_overridden(pairs, path):
+    """An object, as its list of members, with only the last one for each key along `path`."""
+    key, *rest = [path] if path in dict(pairs) else path.split(".", 1)
+    last = max((at for at, pair in enumerate(pairs) if pair[0] == key), default=None)
+    return tuple(
+        (
+            name,
+            without_overridden(value, *rest)
+            if name == key and rest and isinstance(value, tuple)
+            else value,
+        )
+        for at, (name, value) in enumerate(pairs)
+        if name != key or at == last
+    )
+
+
+@settings(max_examples=100)
+@given(objects, st.sampled_from(["text", "meta.text"]), st.sampled_from([None, ["meta", "text"]]))
+@example(b'{"te\\u0078t":"old" , "text":"old","id":1,"id":2,"text":null}', "text", ["meta", "text"])
+@example(b'{"meta":{"text":"old"},"meta":{"text":"old","te\\u0078t":"new"}}', "meta.text", None)
+@example(b'{"meta":{"text":"old"},"meta":7}', "meta.text", ["meta", "text"])
+def test_an_edit_drops_overridden_copies_even_if_it_changes_nothing(line, field, only):
+    written = Records(line).write(np.ones(1, bool), [(field, "edit", Texts([None]))], only, {})
+    before, after = (json.loads(bytes(each), object_pairs_hook=tuple) for each in (line, written))
+    expected = [pair for pair in without_overridden(before, field) if not only or pair[0] in only]
+    assert repr(list(after)) == repr(expected)

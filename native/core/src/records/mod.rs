@@ -17,7 +17,7 @@ use crate::simd::level;
 use crate::source::{MAX_UNITS, Source};
 use crate::unicode::chars;
 use syntax::{Cursor, Member};
-pub use write::{Column, Taken, Value, Writer};
+pub use write::{Column, Mode, Taken, Value, Writer};
 
 /// The most data to scan at once. No text in it is then too long for a document.
 pub const MAX_BYTES: usize = MAX_UNITS;
@@ -166,19 +166,37 @@ impl<Data: AsRef<[u8]>> Records<Data> {
         key.into()
     }
 
-    fn find(&self, row: usize, mut field: &[u8]) -> Option<Range<usize>> {
+    fn find(&self, row: usize, field: &[u8]) -> Option<Range<usize>> {
+        self.follow(row, field, |_, _| ())
+    }
+
+    /// Find the value of `field`, and show `visit` each object on the way with the key taken in it.
+    fn follow(
+        &self,
+        row: usize,
+        mut field: &[u8],
+        mut visit: impl FnMut(&[Member], &[u8]),
+    ) -> Option<Range<usize>> {
         let mut members = Cow::from(self.members(row));
         loop {
             let last = |key: &[u8]| members.iter().rfind(|&&member| *self.key(member) == *key);
             if let Some(member) = last(field) {
+                visit(&members, field);
                 return Some(member.value());
             }
             let dot = memchr::memchr(b'.', field)?;
             let (bytes, at) = (self.data.as_ref(), last(&field[..dot])?.value().start);
+            visit(&members, &field[..dot]);
             let mut inner = Vec::new();
             dispatch!(level(), simd => Cursor { simd, bytes, at }.object(&mut inner)).ok()?;
             (members, field) = (inner.into(), &field[dot + 1..]);
         }
+    }
+
+    /// The members that a later one with the same `key` overrides, each up to the next member.
+    fn overridden(&self, members: &[Member], key: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        let same = (0..members.len()).rev().filter(move |&at| *self.key(members[at]) == *key);
+        same.skip(1).map(|at| members[at].key().start..members[at + 1].key().start)
     }
 }
 
@@ -211,7 +229,7 @@ pub fn check_round_trip(data: &[u8], field: &[u8]) {
     let strings = records.strings(field);
     let sources: Vec<_> = strings.sources().collect();
     let value = Box::new(|row: usize| sources[row].map_or(Value::Null, Value::Text));
-    let columns = [Column { field, replaces: true, value }];
+    let columns = [Column { field, mode: Mode::Edit, value }];
     let valid: Vec<_> = records.rows().filter(|&row| records.fault(row).is_none()).collect();
     let (mut writer, mut out) = (Writer::new(&records, &columns, None), Vec::new());
     for &row in &valid {

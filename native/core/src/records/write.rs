@@ -16,11 +16,22 @@ pub enum Value<'a> {
     Text(Source<'a>),
 }
 
+/// What becomes of a record's own value for a field that is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// It is an error for the record to have one.
+    Add,
+    /// It is replaced, unless the new value is null. Earlier members with its key are dropped in
+    /// either case, since they would keep the text as it was.
+    Edit,
+    /// It is replaced if it is a string or null, as an earlier run would have written it.
+    Label,
+}
+
 /// A field to write.
 pub struct Column<'a> {
     pub field: &'a [u8],
-    /// Whether it takes the place of the record's own value, which then stays where it is null.
-    pub replaces: bool,
+    pub mode: Mode,
     pub value: Box<dyn Fn(usize) -> Value<'a> + 'a>,
 }
 
@@ -37,7 +48,10 @@ pub struct Writer<'a, 'c, Data> {
     /// Each column to add, after its `"key":`.
     added: Vec<(Vec<u8>, &'a Column<'c>)>,
     added_fields: HashSet<&'a [u8]>,
-    replaced: Vec<(Range<usize>, Value<'c>)>,
+    /// The parts of the current row to replace, or with `None` to drop.
+    replaced: Vec<(Range<usize>, Option<Value<'c>>)>,
+    /// The labels that the current row has already.
+    relabelled: Vec<&'a [u8]>,
     scratch: Vec<u8>,
 }
 
@@ -48,15 +62,15 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         only: Option<&'a [Vec<u8>]>,
     ) -> Self {
         let (mut added, mut added_fields) = (Vec::new(), HashSet::new());
-        for column in columns.iter().filter(|column| !column.replaces) {
+        for column in columns.iter().filter(|column| column.mode != Mode::Edit) {
             let mut key = Vec::new();
             strings::encode(column.field, &mut key);
             key.push(b':');
             added.push((key, column));
             added_fields.insert(column.field);
         }
-        let (replaced, scratch) = Default::default();
-        Self { records, columns, only, added, added_fields, replaced, scratch }
+        let (replaced, relabelled, scratch) = Default::default();
+        Self { records, columns, only, added, added_fields, replaced, relabelled, scratch }
     }
 
     /// Append a row, ended by a line break.
@@ -77,20 +91,16 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
     fn edit(&mut self, row: usize, line: Range<usize>, out: &mut Vec<u8>) -> Result<(), Taken> {
         let records = self.records;
         let data = records.data.as_ref();
-        self.replaced.clear();
-        for column in self.columns.iter().filter(|column| column.replaces) {
-            match (column.value)(row) {
-                Value::Null => {}
-                value => self.replaced.extend(records.find(row, column.field).zip(Some(value))),
-            }
-        }
-        self.replaced.sort_by_key(|(place, _)| place.start);
-
+        self.plan_replacements(row);
         let mut members = Cow::from(records.members(row));
         let brace = line.start + data[line.clone()].trim_ascii_end().len() - 1;
         let end = members.last().map_or(brace, |member| member.value().end);
         if let Some(only) = self.only {
-            members.to_mut().retain(|&member| only.iter().any(|key| **key == *records.key(member)));
+            members.to_mut().retain(|&member| {
+                let at = member.key().start;
+                only.iter().any(|key| **key == *records.key(member))
+                    && self.replaced.binary_search_by_key(&at, |(place, _)| place.start).is_err()
+            });
             out.push(b'{');
             for (index, member) in members.iter().enumerate() {
                 out.extend((index > 0).then_some(b','));
@@ -101,10 +111,13 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         }
 
         let mut keys = members.iter().map(|&member| records.key(member));
-        if let Some(key) = keys.find(|key| self.added_fields.contains(&**key)) {
+        let is_new = |field: &[u8]| !self.relabelled.contains(&field);
+        if let Some(key) = keys.find(|key| self.added_fields.contains(&**key) && is_new(key)) {
             return Err(Taken(key.into_owned()));
         }
-        for (index, (key, column)) in self.added.iter().enumerate() {
+        for (index, (key, column)) in
+            self.added.iter().filter(|(_, column)| is_new(column.field)).enumerate()
+        {
             out.extend((index + members.len() > 0).then_some(b','));
             out.extend_from_slice(key);
             (column.value)(row).write(&mut self.scratch, out);
@@ -113,13 +126,41 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         Ok(())
     }
 
+    fn plan_replacements(&mut self, row: usize) {
+        let records = self.records;
+        self.replaced.clear();
+        self.relabelled.clear();
+        for column in self.columns.iter().filter(|column| column.mode != Mode::Add) {
+            let found = records.follow(row, column.field, |members, key| {
+                self.replaced.extend(records.overridden(members, key).map(|place| (place, None)));
+            });
+            let Some(place) = found else { continue };
+            if column.mode == Mode::Label {
+                let is_kept =
+                    self.only.is_none_or(|only| only.iter().any(|key| key == column.field));
+                if !is_kept || !matches!(records.data.as_ref()[place.start], b'"' | b'n') {
+                    continue;
+                }
+                self.relabelled.push(column.field);
+            }
+            match (column.value)(row) {
+                Value::Null if column.mode == Mode::Edit => {}
+                value => self.replaced.push((place, Some(value))),
+            }
+        }
+        self.replaced.sort_by_key(|(place, _)| place.start);
+    }
+
     /// Append a part of the data, with the replacements that fall within it.
     fn copy(&mut self, Range { mut start, end }: Range<usize>, out: &mut Vec<u8>) {
         let data = self.records.data.as_ref();
-        for (place, value) in &self.replaced {
+        let first = self.replaced.partition_point(|(place, _)| place.start < start);
+        for (place, value) in self.replaced[first..].iter().take_while(|(at, _)| at.start < end) {
             if start <= place.start && place.end <= end {
                 out.extend_from_slice(&data[start..place.start]);
-                value.write(&mut self.scratch, out);
+                if let Some(value) = value {
+                    value.write(&mut self.scratch, out);
+                }
                 start = place.end;
             }
         }
