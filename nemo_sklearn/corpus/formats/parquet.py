@@ -1,7 +1,9 @@
 """Parquet, read in batches of bounded size and written with the schema and codec that it had."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import chain, compress
 from typing import Any, BinaryIO, Final
 
 import pyarrow as pa
@@ -31,73 +33,96 @@ def read(file: BinaryIO, compression: None) -> Iterator[Rows]:
         convert = parquet_types.enums_as_strings(reader)
         schema = convert(arrays.null_rows(reader.schema_arrow, 0)).schema
         options, footer = parquet_types.writer_options(reader), reader.metadata
+        groups = [n for n in range(footer.num_row_groups) if footer.row_group(n).num_rows]
         unwritable = parquet_types.unwritable_columns(reader, options)
     except MemoryError:
         raise
     except DAMAGE as error:
         raise Unreadable(f"is not Parquet, or is truncated: {describe(error)}") from error
+    with suppress(pa.ArrowInvalid, OSError):  # reading the rows meets the damage again
+        options |= {"compression": _codec(reader, groups[0])} if groups else {}
     known = {b"ARROW:schema", *(schema.metadata or ())}
     extra = {key: value for key, value in (footer.metadata or {}).items() if key not in known}
     origin = Origin("parquet", options, extra, unwritable, footer.num_rows)
-    yield from read_rows(schema, map(convert, _batches(reader, open_reader)), origin)
+    yield from read_rows(schema, map(convert, _batches(reader, groups, open_reader)), origin)
 
 
-def _batches(reader: Any, open_reader: Callable[..., Any]) -> Iterator[Any]:
-    leaves = parquet_types.leaf_columns(reader)
+def _batches(reader: Any, groups: list[int], open_reader: Callable[..., Any]) -> Iterator[Any]:
     empty = arrays.leaves(arrays.null_rows(reader.schema_arrow, 0).columns)
     is_categorical = [pa.types.is_dictionary(leaf.type) for leaf in empty]
+    leaves = parquet_types.leaf_columns(reader)
     strings = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    dictionaries = open_reader(metadata=reader.metadata, read_dictionary=strings)
-    for number in range(reader.num_row_groups):
-        if expected := reader.metadata.row_group(number).num_rows:
-            size = _rows_per_read(dictionaries, number, is_categorical)
-            for batch in reader.iter_batches(size, [number], use_threads=False):
-                expected -= len(batch)
-                yield batch
+    encoded = open_reader(metadata=reader.metadata, read_dictionary=strings)
+    for group in groups:
+        expected = reader.metadata.row_group(group).num_rows
+        size = _rows_per_read(encoded, group, is_categorical)
+        for batch in reader.iter_batches(size, [group], use_threads=False):
+            for leaf in compress(arrays.leaves(batch.columns), is_categorical):
+                leaf.validate(full=True)  # the reader does not check the indices
+            expected -= len(batch)
+            yield batch
         if expected:
             raise EOFError("a row group does not have the number of rows that the footer gives")
 
 
-def _rows_per_read(dictionaries: Any, number: int, is_categorical: list[bool]) -> int:
-    """How many rows of a row group to decode at once.
+def _survey(reader: Any, group: int) -> list[tuple[Any, Any]]:
+    """For each leaf column of a row group, its metadata and its values in the first row.
+
+    The row is read first: that raises on damaged metadata, where `column` would abort the process.
+    """
+    first = next(reader.iter_batches(1, [group], use_threads=False), None)
+    if first is None:
+        raise pa.ArrowInvalid("a row group has no rows")
+    column = reader.metadata.row_group(group).column
+    return [(column(number), leaf) for number, leaf in enumerate(arrays.leaves(first.columns))]
+
+
+def _codec(reader: Any, group: int) -> str:
+    """The codec of the largest column."""
+    columns = (column for column, _ in _survey(reader, group))
+    codec: str = max(columns, key=lambda column: column.total_uncompressed_size).compression
+    return {"UNCOMPRESSED": "none", "UNKNOWN": "lz4"}.get(codec, codec)
+
+
+def _rows_per_read(encoded: Any, group: int, is_categorical: list[bool]) -> int:
+    """How many rows of a row group to decode at once. `encoded` reads strings as dictionaries.
 
     The footer gives only encoded sizes. A dictionary or a shared prefix stores a repeated value
     once, so a tiny column can decode to gigabytes.
     """
-    group = dictionaries.metadata.row_group(number)
-    expanded, categories, repeating = 1, 0, []
-    for column, stays_encoded in zip(
-        map(group.column, range(group.num_columns)), is_categorical, strict=True
-    ):
-        width = dictionaries.schema.column(len(repeating)).length or 8
-        expanded += column.num_values * width + column.total_uncompressed_size * (not stays_encoded)
-        categories += column.total_uncompressed_size * stays_encoded
-        can_repeat = column.physical_type == "BYTE_ARRAY" and not stays_encoded
-        repeating.append(column if can_repeat else None)
-    # Each read copies the whole dictionary of a categorical, so a large one calls for few reads.
-    rows = min(group.num_rows * CHUNK_BYTES // expanded, _MAX_READ_ROWS)
-    rows = max(rows, group.num_rows * categories // expanded, 1)
-    worst_row = 1.0
-    for column in filter(None, repeating):
-        values_per_row = column.num_values / group.num_rows
-        longest = column.total_uncompressed_size
-        if "DELTA_BYTE_ARRAY" in column.encodings:
-            longest = min(longest, CHUNK_BYTES)  # only decoding it all would tell
-        elif not any("DICTIONARY" in encoding for encoding in column.encodings):
+    count = encoded.metadata.row_group(group).num_rows
+    others = categories = worst = 0
+    for number, (column, first) in enumerate(_survey(encoded, group)):
+        size = column.total_uncompressed_size
+        others += column.num_values * (encoded.schema.column(number).length or 8)
+        if is_categorical[number]:
+            categories += size
             continue
-        elif rows * values_per_row * longest > _MAX_DECODED_BYTES / 4:
-            longest = _longest_entry(dictionaries, number, column.path_in_schema)
-        worst_row += values_per_row * longest
-    return max(1, min(rows, int(_MAX_DECODED_BYTES / worst_row)))
+        others += size
+        if column.physical_type != "BYTE_ARRAY":
+            continue
+        if "DELTA_BYTE_ARRAY" in column.encodings:  # only decoding all of it would tell
+            worst += column.num_values * min(size, CHUNK_BYTES)
+        elif any("DICTIONARY" in encoding for encoding in column.encodings):
+            later = encoded.iter_batches(256, [group], [column.path_in_schema], use_threads=False)
+            leaves = chain(
+                [first], (leaf for each in later for leaf in arrays.leaves(each.columns))
+            )
+            worst += column.num_values * _longest_entry(leaves, size)
+    others = max(others, 1)
+    rows = min(count * CHUNK_BYTES // others, _MAX_READ_ROWS)
+    # Each read copies the whole dictionary of a categorical, so a large one calls for few reads.
+    rows = max(rows, count * categories // others)
+    return int(max(1, min(rows, count, count * _MAX_DECODED_BYTES // max(worst, 1))))
 
 
-def _longest_entry(dictionaries: Any, number: int, path: str) -> int:
-    """A column's first value comes with its whole dictionary. Nulls may come before that."""
-    for batch in dictionaries.iter_batches(16, [number], [path], use_threads=False):
-        for leaf in arrays.leaves(batch.columns):
-            entries = leaf.dictionary if pa.types.is_dictionary(leaf.type) else leaf.drop_null()
-            if len(entries):
-                return int(arrays.row_sizes(entries).max())
+def _longest_entry(leaves: Iterable[Any], column_size: int) -> int:
+    """A column's whole dictionary comes with its first value, which may follow many nulls."""
+    for leaf in leaves:
+        if not pa.types.is_dictionary(leaf.type):  # an extension type
+            return min(column_size, CHUNK_BYTES)
+        if len(leaf.dictionary):
+            return int(arrays.row_sizes(leaf.dictionary).max())
     return 0
 
 

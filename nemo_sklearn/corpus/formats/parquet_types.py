@@ -92,17 +92,13 @@ def enums_as_strings(reader: Any) -> Callable[[Any], Any]:
 
 def writer_options(reader: Any) -> dict[str, Any]:
     """What `ParquetWriter` needs in order to write as this file was written."""
-    leaves, footer = leaf_columns(reader), reader.metadata
+    leaves = leaf_columns(reader)
     options: dict[str, Any] = {
         "use_deprecated_int96_timestamps": any(leaf.physical_type == "INT96" for leaf in leaves),
         "use_compliant_nested_type": not any(".list.item" in leaf.path for leaf in leaves),
     }
     if "write_time_adjusted_to_utc" in inspect.signature(pq.ParquetWriter).parameters:
         options["write_time_adjusted_to_utc"] = ("Time", True) in map(_logical_type, leaves)
-    if footer.num_row_groups and leaves:
-        columns = map(footer.row_group(0).column, range(len(leaves)))
-        codec = max(columns, key=lambda column: column.total_uncompressed_size).compression
-        options["compression"] = {"UNCOMPRESSED": "none", "UNKNOWN": "lz4"}.get(codec, codec)
     return options
 
 

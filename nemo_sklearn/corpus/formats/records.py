@@ -69,6 +69,7 @@ class _LineBatch:
     ) -> None:
         self._records = records
         self._first = chunk.first
+        self._texts: dict[str, Texts] = {}
         self._initials = {field: records.initials(field) for field in text_fields}
         for field, initials in self._initials.items():
             for row in _IS_NO_TEXT[initials].nonzero()[0].tolist():
@@ -82,7 +83,9 @@ class _LineBatch:
         return len(self._records)
 
     def texts(self, field: str) -> Texts:
-        return self._records.texts(field)
+        if field not in self._texts:
+            self._texts[field] = self._records.texts(field)
+        return self._texts[field]
 
     def values(self, field: str) -> list[Any]:
         return each_row(json.loads, self._records.values(field))

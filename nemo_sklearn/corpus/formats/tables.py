@@ -2,6 +2,7 @@
 
 import base64
 import json
+import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Final, Self
@@ -63,10 +64,17 @@ class Rows:
 
 def read_rows(schema: Any, batches: Iterable[Any], origin: Origin) -> Iterator[Rows]:
     """A reader's record batches as chunks of bounded decoded size, after one chunk with no rows."""
+    try:
+        pickle.dumps(schema)  # decodes every name in it, which the readers do not
+    except UnicodeDecodeError as error:
+        raise Unreadable("is damaged: a name in its schema is not UTF-8") from error
     yield Rows(arrays.null_rows(schema, 0), origin)
     done = 0
     try:
         for batch in batches:
+            if not batch.schema.equals(schema):
+                raise ValueError("its rows do not match its schema")
+            batch = batch.replace_schema_metadata(schema.metadata)
             sizes = sum(map(arrays.row_sizes, batch.columns), np.zeros(len(batch), np.int64))
             for start, end in _cuts(sizes):
                 # Pickled for a worker, a mere slice would take all of the batch with it.

@@ -120,7 +120,7 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause_and_the_rest_go_on(
     assert (ended.status, counts()) == (1, (1, 1, 0, 0))
     assert "in/bad.json: " in ended.err
     assert cause in ended.err
-    assert set(tree("out")) == {"good.jsonl", "_summary.json"}
+    assert set(tree("out")) == {"good.jsonl"}
 
 
 def test_an_array_on_the_first_line_is_only_one_bad_line(command):
@@ -203,7 +203,7 @@ def test_a_record_that_fails_its_archives_checksum_is_not_written(command, count
     put("a.jsonl.gz", stored.replace(b'"id": 1,', b'"id": 7,'))
     ended = command("filter a.jsonl.gz -o out")
     assert (ended.status, "is damaged" in ended.err) == (1, True)
-    assert set(tree("out")) == {"_summary.json"}
+    assert set(tree("out")) == set()
 
 
 def test_log_lines_around_the_records_do_not_pass_for_an_array(command):

@@ -52,8 +52,12 @@ def test_many_row_groups_keep_their_order_with_any_threads(command):
 def test_scores_are_typed_columns_even_with_no_rows(command):
     pq.write_table(pa.table({"text": ["one two", None]}), "a.parquet")
     pq.write_table(pa.table({"text": pa.array([], pa.string())}), "empty.parquet")
-    assert command("score a.parquet empty.parquet -o out").status == 0
-    scored, empty = pq.read_table("out/a.parquet"), pq.read_table("out/empty.parquet")
+    assert (
+        command("score a.parquet -o out").status
+        == command("score empty.parquet -o none").status
+        == 0
+    )
+    scored, empty = pq.read_table("out/a.parquet"), pq.read_table("none/empty.parquet")
     assert scored["word_count"].to_pylist() == [2, None]
     assert (scored["word_count"].type, scored["numbers"].type) == (pa.int64(), pa.float64())
     assert (len(empty), empty.schema) == (0, scored.schema)
@@ -87,7 +91,7 @@ def test_a_table_that_does_not_fit_is_named_with_the_cause(command, columns, cau
     pq.write_table(pa.table(columns), "a.parquet")
     ended = command("score a.parquet -o out")
     assert (ended.status, cause in ended.err) == (1, True), ended.err
-    assert set(tree("out")) == {"_summary.json"}
+    assert set(tree("out")) == set()
 
 
 def test_a_truncated_file_is_named_and_a_damaged_one_gives_up_the_rows_before(command):
@@ -126,7 +130,7 @@ def test_int96_times_keep_their_range_and_their_precision(command, times, unit):
 def test_int96_times_that_no_unit_holds_are_refused(command):
     write_as_spark_does(far=FAR, fine=FINE)
     ended = command("filter a.parquet -o out")
-    assert (ended.status, "INT96" in ended.err, set(tree("out"))) == (1, True, {"_summary.json"})
+    assert (ended.status, "INT96" in ended.err, set(tree("out"))) == (1, True, set())
 
 
 def test_a_page_that_fails_its_checksum_is_not_written(command):
