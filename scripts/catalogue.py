@@ -67,7 +67,7 @@ LIBRARIES = {
     "PiiModifier": "Presidio, spaCy",
     "PythonCommentToCodeFilter": "Python's tokenizer and parser",
     "RangeFilter": "in Python",
-    "TokenCountFilter": "transformers",
+    "TokenCountFilter": "natively, or transformers",
     "TokenizerFertilityFilter": "SentencePiece",
     "UnicodeReformatter": "ftfy, behind a native screen",
 }

@@ -50,6 +50,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, lid_path):
         ("alphabetic.py", "native/core/src/alphabetic.rs"),
         ("catalogue.py", "docs/filters.md"),
         ("script_table.py", "native/core/src/scripts/table.rs"),
+        ("token_characters.py", "native/core/src/tokens/characters.rs"),
     ],
 )
 def test_a_generated_file_is_current(script, output, capsys):

@@ -6,13 +6,22 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, ClassVar, Final, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
+from nemo_sklearn._native import Texts
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.filters.library import TokenizingFilter
 from nemo_sklearn.filters.rules import Thresholds
-from nemo_sklearn.text.operators import copy_whole, derived
+from nemo_sklearn.text.operators import Settings, copy_whole, derived
+from nemo_sklearn.text.secrets import Secret
+from nemo_sklearn.text.token_counts import TokenCounter, backend_of, snapshot
 
 UNSET: Final = "???"
 """How NeMo's pipeline files mark a value that is still to be given."""
+
+# transformers counts a shorter text in the time that it takes to check a tokenizer for edits.
+_LONG_TEXT: Final = 1000
 
 
 @dataclass
@@ -40,6 +49,7 @@ class TokenizerFertilityFilter(TokenizingFilter, nemo="filters.heuristic.code"):
         "min_char_to_token_ratio": "_threshold",
     }
 
+    holds_gil = True
     thresholds = Thresholds(low="min_char_to_token_ratio")
 
     def __post_init__(self) -> None:
@@ -76,21 +86,6 @@ def _fertility(source: str, tokens: list[int]) -> float:
     return len(source) / len(tokens) if tokens else -1
 
 
-class Secret(str):
-    """A credential that reads ``***`` wherever it is shown or written, JSON included."""
-
-    value: str
-
-    @classmethod
-    def hide(cls, value: Any) -> Any:
-        """`value` as a secret, if it is a plain string."""
-        if type(value) is not str:
-            return value
-        secret = cls("***")
-        secret.value = value
-        return secret
-
-
 @dataclass
 class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
     """The number of a Hugging Face tokenizer's tokens, special ones included.
@@ -101,7 +96,7 @@ class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
     hf_model_name : str, optional
         A model on the Hugging Face Hub, or a folder. Give either this or `tokenizer`.
     hf_token : str, optional
-        For a gated model. It reads back as ``***`` and is never saved, so another process needs
+        For a gated model. It reads back as ``***`` and is never saved, so a saved filter needs
         ``HF_TOKEN``.
     min_tokens, max_tokens : float, default=0 and infinity
     transformers_init_kwargs : dict, optional
@@ -135,15 +130,19 @@ class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
             value = Secret.hide(value)
         elif name == "transformers_init_kwargs" and value and "token" in value:
             value = {**value, "token": Secret.hide(value["token"])}
+        kept = self._reusable() if name in self.thresholds else {}
         super().__setattr__(name, value)
+        vars(self).update(kept)
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__() | {"hf_token": None}
-        if isinstance((options := self.transformers_init_kwargs or {}).get("token"), Secret):
-            state["transformers_init_kwargs"] = options | {"token": None}
-        return state
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy_whole(self, memo)
+        # Nobody can edit a tokenizer that was loaded by name, so clones share it.
+        vars(twin).update(self._reusable() if self.tokenizer is None else {})
+        return twin
 
-    __deepcopy__ = copy_whole
+    def _reusable(self) -> dict[str, Any]:
+        """What took seconds to load."""
+        return {name: vars(self)[name] for name in ("_loaded", "_built") if name in vars(self)}
 
     @classmethod
     def from_nemo(cls, theirs: Any, **known: Any) -> Self:
@@ -156,22 +155,51 @@ class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
 
     def load_tokenizer(self) -> None:
         """Load the tokenizer now, downloading it if need be, rather than at the first document."""
-        _ = self._loaded
+        self._counter()
 
     model_check_or_download = load_tokenizer
 
+    @property
+    def holds_gil(self) -> bool:
+        """Whether the tokenizer counts in Python."""
+        return self._counter() is None
+
     def score_document(self, text: str) -> int:
-        return len(self._loaded.encode(text))
+        worthwhile = isinstance(text, str) and (self.tokenizer is None or len(text) >= _LONG_TEXT)
+        count = counter.count_one(text) if worthwhile and (counter := self._counter()) else None
+        return len(self._loaded.encode(text)) if count is None else count
+
+    def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
+        if (counter := self._counter()) is None:
+            return super().score_batch(texts, settings)
+        limits = None if settings.exact else (self._rule.low, self._rule.high)
+        counts = counter.count(texts, settings.threads, limits)
+        if (left := np.isnan(counts) & texts.present()).any():
+            counts[left] = super().score_batch(texts.only(left), settings)[left]
+        return counts
 
     def score_many(self, documents: list[str], threads: int) -> Sequence[float]:
-        if not _encodes_by_backend_alone(self._loaded):
-            return list(map(self.score_document, documents))
+        backend = backend_of(self._loaded)
+        # A bare backend may pad a batch to its longest document.
+        if not hasattr(backend, "encode_batch_fast") or backend is self._loaded:
+            return [len(self._loaded.encode(document)) for document in documents]
         # This resets the truncation and padding that the backend keeps from its last call.
         self._loaded.encode("")
-        encode = self._loaded.backend_tokenizer.encode_batch_fast
         # The backend has no setting for threads, but gives one document only one.
         batches = [documents] if threads > 1 else ([document] for document in documents)
-        return [len(tokens) for batch in batches for tokens in encode(batch)]
+        return [len(tokens) for batch in batches for tokens in backend.encode_batch_fast(batch)]
+
+    def _counter(self) -> TokenCounter | None:
+        """The native counter, built again if the user has edited their tokenizer."""
+        state = snapshot(self.tokenizer)
+        if not (built := self._built) or built[0][0] != state:
+            built[:] = [(state, TokenCounter.of(self._loaded))]
+        return built[0][1]
+
+    @derived
+    def _built(self) -> list[tuple[object, TokenCounter | None]]:
+        """Holds the last counter, with the state of the tokenizer that it was built from."""
+        return []
 
     @derived
     def _loaded(self) -> Any:
@@ -193,12 +221,3 @@ class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
             if not isinstance(token, str) or not any(part in report for part in token.split()):
                 raise
         raise OSError(f"could not load the tokenizer of {self.hf_model_name}; check hf_token")
-
-
-def _encodes_by_backend_alone(tokenizer: Any) -> bool:
-    """Whether ``encode`` adds nothing to the Rust tokenizer within, as Code Llama's does."""
-    if not hasattr(getattr(tokenizer, "backend_tokenizer", None), "encode_batch_fast"):
-        return False
-    stock = import_extra("transformers", "tokens").PreTrainedTokenizerFast
-    methods = ("encode", "encode_plus", "_encode_plus", "_batch_encode_plus")
-    return all(getattr(type(tokenizer), m, None) is getattr(stock, m, None) for m in methods)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from nemo_sklearn.filters import FILTERS
 from nemo_sklearn.modifiers import MODIFIERS
-from parity.cases import code, heuristics, learned, modifiers
+from parity.cases import code, heuristics, learned, modifiers, tokens
 from parity.cases.case import Case
 from parity.outcomes import CannotCompare
 
@@ -16,7 +16,7 @@ LISTED = [kind.__name__ for kind in (*FILTERS, *MODIFIERS)]
 
 CASES = [
     case
-    for case in (*heuristics.CASES, *learned.CASES, *code.CASES, *modifiers.CASES)
+    for case in (*heuristics.CASES, *learned.CASES, *tokens.CASES, *code.CASES, *modifiers.CASES)
     if case.kind in LISTED
 ]
 

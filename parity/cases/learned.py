@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from parity import models
 from parity.cases.case import Case
-from parity.outcomes import Built, Params
+from parity.outcomes import Params
 from parity.sweeps import IN_A_ROW, IN_A_WORD, Sweep
 
 _FASTTEXT_ATOMS = ("the", " ", "\n", "__label__", "é")
@@ -33,16 +33,18 @@ def _quality_models(folder: Path) -> list[Params]:
     ]
 
 
-def _tokenizers(folder: Path) -> list[Params]:
-    name = models.tokenizer(folder)
-    loaded = Built("transformers", f"AutoTokenizer.from_pretrained({name!r})")
-    options = ({"split_special_tokens": True}, {"local_files_only": True})
+def _label_models(folder: Path) -> list[Params]:
+    (two := folder / "two").mkdir()
     return [
-        {"tokenizer": loaded},
-        {"hf_model_name": name},
-        *({"hf_model_name": name, "transformers_init_kwargs": each} for each in options),
-        {"tokenizer": loaded, "hf_model_name": name},
-        {},
+        *(
+            {"model_path": file, "label": "__label__cc"}
+            for file in models.fasttext(two, ("hq", "cc"))
+        ),
+        *(
+            {"model_path": file, "label": "__label__DE"}
+            for file in models.fasttext(folder, _LANGUAGES)
+        ),
+        *({"model_path": file, "label": "__label__en"} for file in models.lid_176()),
     ]
 
 
@@ -76,17 +78,6 @@ CASES = [
         slow=True,
     ),
     Case(
-        "token_count",
-        "TokenCountFilter",
-        ("the", " ", "é", "<s>"),
-        models.WORDS,
-        [Sweep("@", assigned_only=True)],
-        _tokenizers,
-        needs=["transformers"],
-        slow=True,
-        function_name=None,
-    ),
-    Case(
         "histogram",
         "HistogramFilter",
         ("a", "z", " ", "é"),
@@ -99,3 +90,18 @@ CASES = [
         function_name=None,
     ),
 ]
+
+AGAINST_LIBRARIES = [
+    Case(
+        "fasttext_probability",
+        "FastTextProbabilityFilter",
+        _FASTTEXT_ATOMS,
+        _FASTTEXT_PIECES,
+        [Sweep("@", assigned_only=True)],
+        _label_models,
+        needs=["fasttext"],
+        slow=True,
+        function_name=None,
+    ),
+]
+"""NeMo lacks these classes. Their references are in `parity.reference.libraries`."""

@@ -1,8 +1,9 @@
-"""The token filters against live NeMo, on tiny tokenizers that are trained here."""
+"""The token filters against live NeMo, on real tokenizers and on tiny ones trained here."""
 
 import copy
 import json
 import pickle
+import random
 import textwrap
 import traceback
 from pathlib import Path
@@ -21,6 +22,7 @@ from nemo_sklearn import FilterSelector, ScoreTransformer
 from nemo_sklearn.filters import TokenCountFilter, TokenizerFertilityFilter, library
 from nemo_sklearn.plan.steps import adopt
 from nemo_sklearn.presets import code
+from parity.cases.tokens import REAL_TOKENIZERS, spaced_documents
 
 LINES = textwrap.__doc__.splitlines() + textwrap.TextWrapper.__doc__.splitlines()
 DOCUMENTS = ["", " \n", "未知の文字 😀😀", "a\0b <s> [CLS]", "\n".join(LINES), *LINES[:9]]
@@ -105,6 +107,49 @@ def test_a_named_model_loads_as_in_nemo(tokenizer, tmp_path):
     theirs = NemoTokenCount(hf_model_name=str(tmp_path), transformers_init_kwargs=options)
     theirs.load_tokenizer()
     assert list(scores(theirs, DOCUMENTS)) == list(map(theirs.score_document, DOCUMENTS))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda t: t.add_tokens(["wrapping and"]),
+        lambda t: setattr(t, "split_special_tokens", True),
+        lambda t: setattr(t.backend_tokenizer, "normalizer", tokenizers.normalizers.Lowercase()),
+        lambda t: setattr(t.backend_tokenizer, "post_processor", None),
+        lambda t: setattr(t.backend_tokenizer.model, "fuse_unk", True),
+        lambda t: setattr(t, "encode", str.split),
+    ],
+)
+def test_a_tokenizer_that_is_edited_after_use_counts_as_edited(tokenizer, edit):
+    ours, text = TokenCountFilter(tokenizer), " ".join(DOCUMENTS)
+    before = ours.score_document(text)
+    assert not ours.holds_gil
+    edit(tokenizer)
+    assert before != ours.score_document(text) == NemoTokenCount(tokenizer).score_document(text)
+
+
+def test_truncation_and_padding_in_the_file_count_only_without_transformers(tokenizer, tmp_path):
+    bare = tokenizers.Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    bare.enable_truncation(9)
+    bare.enable_padding(pad_to_multiple_of=4)
+    bare.save(file := str(tmp_path / "tokenizer.json"))
+    for given in (bare, transformers.PreTrainedTokenizerFast(tokenizer_file=file)):
+        actual = scores(TokenCountFilter(given), DOCUMENTS)
+        assert list(actual) == list(map(NemoTokenCount(given).score_document, DOCUMENTS))
+
+
+@pytest.mark.parametrize("name", REAL_TOKENIZERS.values())
+def test_real_tokenizers_count_natively_as_in_nemo(name):
+    ours = TokenCountFilter(hf_model_name=name)
+    assert not ours.holds_gil
+    theirs = NemoTokenCount(hf_model_name=name)
+    theirs.load_tokenizer()
+    texts = [*DOCUMENTS, *spaced_documents(random.Random(0)), "Unicode 15: \U0001fae8\U00011f04"]
+    expected = np.array(list(map(theirs.score_document, texts)))
+    assert list(map(ours.score_document, texts)) == list(scores(ours, texts)) == list(expected)
+    for low, high in [(0, 100), (expected[20], np.inf), (expected[30] + 1, 2000)]:
+        kept = FilterSelector([ours.set_params(min_tokens=low, max_tokens=high)]).mask(texts)
+        assert list(kept) == list((low <= expected) & (expected <= high))
 
 
 @pytest.mark.parametrize("given", [{}, {"tokenizer": "a", "hf_model_name": "b"}])

@@ -20,7 +20,9 @@ pub mod scores;
 pub mod scripts;
 pub mod simd;
 pub mod source;
+pub mod tokens;
 pub mod unicode;
+mod word_cache;
 
 /// The same cases on every run.
 #[cfg(test)]

@@ -4,12 +4,18 @@ use std::io;
 
 use memmap2::{Mmap, MmapMut};
 
-/// Memory that starts on a cache line, as `fill` leaves it.
-pub fn anonymous_map(length: usize, fill: impl FnOnce(&mut [u8])) -> io::Result<Mmap> {
-    let mut map = MmapMut::map_anon(length)?;
+/// Zeroed memory that starts on a cache line.
+pub fn zeroed_map(length: usize) -> io::Result<MmapMut> {
+    let map = MmapMut::map_anon(length)?;
     // Huge pages save many a walk of the page table. It is only advice.
     #[cfg(target_os = "linux")]
     map.advise(memmap2::Advice::HugePage).ok();
+    Ok(map)
+}
+
+/// Memory that starts on a cache line, as `fill` leaves it.
+pub fn anonymous_map(length: usize, fill: impl FnOnce(&mut [u8])) -> io::Result<Mmap> {
+    let mut map = zeroed_map(length)?;
     fill(&mut map);
     map.make_read_only()
 }

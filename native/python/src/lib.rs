@@ -7,12 +7,14 @@ mod fasttext;
 mod features;
 mod kernels;
 mod plan;
+mod pool;
 mod records;
 mod scripts;
 mod set_order;
 mod splitters;
 mod strings;
 mod texts;
+mod tokens;
 
 use nemo_sklearn_core::{batch, simd};
 use pyo3::exceptions::PyValueError;
@@ -50,6 +52,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_submodule(module, "fasttext", fasttext::register)?;
     add_submodule(module, "features", features::register)?;
     add_submodule(module, "scripts", scripts::register)?;
+    add_submodule(module, "tokens", tokens::register)?;
     add_submodule(module, "splitters", splitters::register)?;
     add_submodule(module, "records", records::register)
 }
