@@ -5,22 +5,25 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Final, Self
+from typing import Any, Final, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn._native.fasttext import Predictor
+from nemo_sklearn._native.fasttext import Bounds, Predictor
 from nemo_sklearn.text.operators import Settings
 
 __all__ = ["Model"]
 
 _FORMAT_VERSION: Final = 1
 
+Task: TypeAlias = Literal["language", "quality", "probability"]
+"""The method whose way of preparing the text is meant."""
+
 
 class Model:
-    """A supervised fastText model, dense (``.bin``) or quantised (``.ftz``).
+    """A supervised fastText model, dense (``.bin``) or quantized (``.ftz``).
 
     Threads may share one. Dense weights are memory-mapped, so processes share them too. A pickle
     holds the file's path and checksum, and refuses to load if the file has changed.
@@ -87,27 +90,64 @@ class Model:
 
     def language(self, text: str) -> tuple[float, str]:
         """The probability and language of one document, as NeMo's language filter finds them."""
-        probability, label = self._predictor.predict_one(text, False)
+        probability, label = self._predictor.predict_one(text, "language", None)
         return probability, self.languages[label]
 
     def quality(self, text: str, label: str) -> float:
         """The score that NeMo's quality filter gives one document."""
-        probability, best = self._predictor.predict_one(text, True)
+        probability, best = self._predictor.predict_one(text, "quality", None)
         return probability if self.labels[best] == label else 1 - probability
+
+    def probability(self, text: str, label: str) -> float:
+        """What fastText's ``predict(k=-1)`` gives for `label`, with line feeds read as spaces.
+
+        It is 0 where fastText leaves the label out, as a hierarchical loss does below 0.00001.
+        """
+        return self._predictor.predict_one(text, "probability", self._index(label))[0]
 
     def language_batch(
         self, texts: Texts, settings: Settings
     ) -> tuple[NDArray[np.float64], NDArray[np.object_]]:
         """`language` for each row: NaN and `None` where there is no prediction."""
-        scores, best = self._predictor.predict(texts, False, settings.strict, settings.threads)
+        scores, best = self._predict(texts, "language", None, settings)
         return scores, self._language_table[best]
 
     def quality_batch(self, texts: Texts, label: str, settings: Settings) -> NDArray[np.float64]:
         """`quality` for each row: NaN where there is no prediction."""
-        scores, best = self._predictor.predict(texts, True, settings.strict, settings.threads)
+        scores, best = self._predict(texts, "quality", None, settings)
         if label not in self.labels:
             return 1 - scores
         return np.where(best == self.labels.index(label), scores, 1 - scores)
+
+    def probability_batch(
+        self, texts: Texts, label: str, settings: Settings
+    ) -> NDArray[np.float64]:
+        """`probability` for each row: NaN for a null."""
+        return self._predict(texts, "probability", self._index(label), settings)[0]
+
+    @cached_property
+    def bounds(self) -> Bounds | None:
+        """The table behind `bound_batch`, if the model can have one. It reads the whole file."""
+        return self._predictor.bounds()
+
+    def bound_batch(
+        self, texts: Texts, task: Task, label: str, settings: Settings
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """A lower and an upper bound on `quality` or `probability`; NaN where there is none."""
+        if self.bounds is None:
+            return np.full(len(texts), np.nan), np.full(len(texts), np.nan)
+        low, high = self.bounds.of(texts, task, settings.threads)
+        return (low, high) if self._index(label) == 0 else (1 - high, 1 - low)
+
+    def _predict(
+        self, texts: Texts, task: Task, label: int | None, settings: Settings
+    ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        return self._predictor.predict(texts, task, label, settings.strict, settings.threads)
+
+    def _index(self, label: str) -> int:
+        if label not in self.labels:
+            raise ValueError(f"{label!r} is not a label of {self.path}; see Model.labels")
+        return self.labels.index(label)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format_version": _FORMAT_VERSION, "path": str(self.path), "sha256": self.sha256}

@@ -17,8 +17,11 @@ from hypothesis import strategies as st
 from nemo_curator.stages.text.filters import fasttext as nemo
 
 from nemo_sklearn import FilterSelector, ScoreTransformer, filters
+from nemo_sklearn._native import Texts
 from nemo_sklearn.fasttext import Model
 from nemo_sklearn.functional import fasttext_lang_id, fasttext_quality, lang_id_strings
+from nemo_sklearn.text.operators import Settings
+from parity.reference import libraries
 
 SAMPLE = (files("nemo_sklearn") / "sample.jsonl").read_bytes().splitlines()
 TEXTS = [
@@ -45,6 +48,10 @@ def assert_scores_as_nemo(path, texts=TEXTS):
     assert fasttext_quality(model, texts, label).tolist() == list(
         map(quality.score_document, texts)
     )
+    theirs = loaded(libraries.FastTextProbabilityFilter(str(path), label))
+    for theirs.label in {label, model.labels[-1]}:
+        ours = ScoreTransformer([filters.FastTextProbabilityFilter(path, theirs.label)])
+        assert ours.fit_transform(texts)[:, 0].tolist() == list(map(theirs.score_document, texts))
 
 
 def write_model(path, words, labels, inputs, outputs, *, loss=3, version=12, maxn=0):
@@ -119,6 +126,57 @@ def test_ties_and_saturated_outputs_go_as_in_nemo(tmp_path, loss, scale):
 @pytest.mark.parametrize("loss", [1, 3, 4])
 def test_a_model_may_have_one_label(tmp_path, loss):
     assert_scores_as_nemo(write_model(tmp_path / "m", [b"</s>"], [b"x"], [[1]], [[2]], loss=loss))
+
+
+def test_cached_words_score_the_same_after_the_cache_starts_afresh(lid_path):
+    rng = random.Random(0)
+    words = ["".join(rng.choices("etaoinsré", k=rng.randint(1, 26))) for _ in range(90_000)]
+    texts = [" ".join(rng.choices(words, k=3000)) for _ in range(50)]
+    theirs = loaded(nemo.FastTextLangId(str(lid_path)))
+    found = fasttext_lang_id(Model(lid_path), texts, threads=1)
+    assert lang_id_strings(*found) == list(map(theirs.score_document, texts))
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(0, 0), (1, 0), (30, 0), (1, 1e4), (1, 1e7)])
+def test_bounds_hold_the_score_and_the_mask_is_exact(tmp_path, scale, offset):
+    """An offset cancels between two columns, so that it leaves only its rounding errors."""
+    rng = np.random.default_rng(0)
+    inputs, outputs = rng.normal(size=(200, 11)), scale * rng.normal(size=(2, 11))
+    inputs[:, :2] += offset
+    outputs[:, 1] = -outputs[:, 0]
+    labels = ["__label__hq", "__label__lq"]
+    path = write_model(
+        tmp_path / "m", [b"</s>"], list(map(str.encode, labels)), inputs, outputs, maxn=3
+    )
+    texts = [*TEXTS, "cut \ud83d", None]
+    for label in labels:
+        kinds = {
+            "quality": filters.FastTextQualityFilter,
+            "probability": filters.FastTextProbabilityFilter,
+        }
+        for task, kind in kinds.items():
+            step = kind(path, label)
+            scores, keeps, _ = step.judge_batch(Texts(texts), Settings())
+            low, high = step.model.bound_batch(Texts(TEXTS), task, label, Settings())
+            assert ((low <= scores[:-2]) & (scores[:-2] <= high)).all()
+            assert offset or np.median(high - low) < 0.01
+            assert FilterSelector([step]).mask(texts).tolist() == keeps.tolist()
+        for score in scores[:5]:
+            for step.min_probability in (score, np.nextafter(score, 2)):
+                kept = FilterSelector([step]).mask(texts)
+                assert kept.tolist() == (scores >= step.min_probability).tolist()
+
+
+def test_a_label_that_the_model_does_not_predict_has_probability_0(tmp_path):
+    path = two_labels(tmp_path / "m", words=[b"known"])
+    step = filters.FastTextProbabilityFilter(path, "__label__hq")
+    assert FilterSelector([step]).mask(["known", "other", ""]).tolist() == [True, False, False]
+    assert step.score_document("other") == 0
+
+
+def test_a_label_without_its_prefix_is_refused_with_the_right_one(lid_path):
+    with pytest.raises(ValueError, match="did you mean '__label__en'"):
+        FilterSelector([filters.FastTextProbabilityFilter(lid_path, "en")]).fit()
 
 
 def test_version_11_has_no_subwords(tmp_path):

@@ -18,7 +18,11 @@ from nemo_sklearn.filters.code_parsing import (
     HTMLBoilerplateFilter,
     PythonCommentToCodeFilter,
 )
-from nemo_sklearn.filters.fasttext import FastTextLangId, FastTextQualityFilter
+from nemo_sklearn.filters.fasttext import (
+    FastTextLangId,
+    FastTextProbabilityFilter,
+    FastTextQualityFilter,
+)
 from nemo_sklearn.filters.histogram import HistogramFilter
 from nemo_sklearn.filters.lines import BulletsFilter, EllipsisFilter, PunctuationFilter
 from nemo_sklearn.filters.phrases import BoilerPlateStringFilter, SubstringFilter
@@ -50,6 +54,7 @@ __all__ = [
     "DocumentFilter",
     "EllipsisFilter",
     "FastTextLangId",
+    "FastTextProbabilityFilter",
     "FastTextQualityFilter",
     "GeneralCommentToCodeFilter",
     "HTMLBoilerplateFilter",

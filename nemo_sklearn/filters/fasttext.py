@@ -2,7 +2,7 @@
 
 import ast
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.fasttext import uniform_draws
-from nemo_sklearn.fasttext import Model
+from nemo_sklearn.fasttext import Model, Task
 from nemo_sklearn.filters.base import BatchFilter, Judgement
 from nemo_sklearn.filters.rules import Between, Thresholds
 from nemo_sklearn.text.containers import read_texts
 from nemo_sklearn.text.operators import Operator, Settings, copy_whole, derived
+
+_Decisions = Callable[[NDArray[np.float64]], NDArray[np.bool_]]
 
 
 class WithModel(Operator):
@@ -65,17 +67,18 @@ class WithModel(Operator):
         """Load the model now, or again if its file has changed."""
         if not self.model.is_current():
             del self._loaded
-            self.load_model()
+            WithModel.load_model(self)
 
     def check(self) -> None:
         super().check()
-        self.load_model()
+        WithModel.load_model(self)  # without what a subclass prepares for a run
 
     def _unknown(self, parameter: str, known: Sequence[str], value: Any = None) -> ValueError:
         value = getattr(self, parameter) if value is None else value
         if value is False:
             return ValueError(f'{parameter} is False. In YAML, Norwegian is "no", with quotes.')
-        close = get_close_matches(str(value).lower(), known, n=1)
+        prefixed = f"__label__{value}"
+        close = [prefixed] if prefixed in known else get_close_matches(str(value).lower(), known, 1)
         return ValueError(
             f"{parameter}={value!r} is not a label of {self.model_file()}"
             + (f"; did you mean {close[0]!r}? " if close else ". ")
@@ -169,8 +172,76 @@ class FastTextLangId(ModelFilter, nemo="filters.fasttext"):
         return set(filter(self._matches, self.model.languages))
 
 
+class LabelFilter(ModelFilter):
+    """A filter that scores one label of its model, and never rejects a higher score for a lower."""
+
+    label: str
+    _task: ClassVar[Task]
+
+    def check(self) -> None:
+        super().check()
+        if self.label not in self.model.labels:
+            raise self._unknown("label", self.model.labels)
+
+    def load_model(self) -> None:
+        super().load_model()
+        _ = self.model.bounds
+
+    def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
+        keeps = self._decisions(texts, settings)
+        if settings.exact:
+            scores = self.score_batch(texts, settings)
+        else:
+            scores, high = self.model.bound_batch(texts, self._task, self.label, settings)
+            unsettled = np.isnan(scores) | (keeps(scores) != keeps(high))
+            scores[unsettled] = self.score_batch(texts.only(unsettled), settings)[unsettled]
+        return Judgement(scores, keeps(scores))
+
+    def _decisions(self, texts: Texts, settings: Settings) -> _Decisions:
+        """What decides on these documents, given their scores."""
+        return self._rule.keeps
+
+
 @dataclass
-class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
+class FastTextProbabilityFilter(LabelFilter):
+    """The probability of one label of a fastText model.
+
+    The score is what fastText's ``predict(text, k=-1)`` gives for `label`, whether or not that is
+    the most probable one. Line feeds are read as spaces. DCLM filters by such a threshold.
+
+    Parameters
+    ----------
+    model_path : path
+    label : str
+        With its prefix, as in ``"__label__hq"``.
+    min_probability : float, default=0.5
+
+    Examples
+    --------
+    >>> english = FastTextProbabilityFilter("lid.176.ftz", "__label__en", min_probability=0.65)
+    >>> english.keep_document(english.score_document("This is an English sentence."))
+    True
+    >>> english.score_document("Das ist ein deutscher Satz.") < 0.01
+    True
+    """
+
+    model_path: str | os.PathLike[str]
+    label: str
+    min_probability: float = 0.5
+
+    name = "fasttext_probability"
+    thresholds = Thresholds(low="min_probability")
+    _task = "probability"
+
+    def score_document(self, text: str) -> float:
+        return self.model.probability(text, self.label)
+
+    def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
+        return self.model.probability_batch(texts, self.label, settings)
+
+
+@dataclass
+class FastTextQualityFilter(LabelFilter, nemo="filters.fasttext"):
     """The probability that a document has the model's `label`.
 
     A document stays if a draw from a Pareto distribution of shape `alpha` exceeds ``1 - score``.
@@ -192,6 +263,7 @@ class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
 
     name = "fasttext_quality"
     decides_by_score = False  # the draw comes from the text
+    _task = "quality"
 
     def __post_init__(self) -> None:
         self.model_file()  # NeMo refuses a missing path at once
@@ -206,8 +278,6 @@ class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
 
     def check(self) -> None:
         super().check()
-        if self.label not in self.model.labels:
-            raise self._unknown("label", self.model.labels)
         if not isinstance(self.alpha, Real) or not self.alpha > 0:
             raise ValueError(f"alpha must be a number above 0, not {self.alpha!r}")
         if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**32:
@@ -222,11 +292,10 @@ class FastTextQualityFilter(ModelFilter, nemo="filters.fasttext"):
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         return self.model.quality_batch(texts, self.label, settings)
 
-    def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
-        scores = self.score_batch(texts, settings)
+    def _decisions(self, texts: Texts, settings: Settings) -> _Decisions:
+        draws = uniform_draws(texts, self.seed, settings.threads)
         # The chance that a Pareto draw exceeds x is (1 + x) ** -alpha.
-        chances = np.maximum(2 - scores, 1) ** -float(self.alpha)
-        return Judgement(scores, uniform_draws(texts, self.seed, settings.threads) < chances)
+        return lambda scores: draws < np.maximum(2 - scores, 1) ** -float(self.alpha)
 
     @derived
     def _generator(self) -> "np.random.RandomState":

@@ -1,49 +1,50 @@
 //! The rows of the input matrix that a line names, as fastText's `Dictionary::getLine` lists them.
 
+use std::io;
 use std::ops::RangeInclusive;
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
+use super::cached::CachedRows;
 use super::features::{Features, Queue};
 use super::fnv;
 use super::format::Parts;
-use super::line::{LABEL_PREFIX, Line};
-use super::subwords::{Lengths, Subwords};
+use super::line::{END, LABEL_PREFIX, Line, MOST_WORDS};
+use super::subwords::Lengths;
 use super::vocabulary::{Known, Probe, SHORT, Vocabulary};
 
-/// The word that ends a line, also where a document spells it out.
-const END: &[u8] = b"</s>";
-/// The words that are looked up together.
-const RUN: usize = 32;
+/// The words whose n-grams are hashed together.
+const RUN: usize = 120;
 
 pub struct Dictionary {
-    vocabulary: Vocabulary,
-    features: Features,
+    pub vocabulary: Vocabulary,
+    pub features: Features,
     /// The lengths of character n-grams; empty if the model has none.
     ngram_chars: RangeInclusive<usize>,
     ngram_words: usize,
     end: Option<Known>,
 }
 
+/// It caches rows, so it must stay with one model.
 #[derive(Default)]
 pub struct Scratch {
     queue: Vec<u32>,
-    subwords: Subwords,
+    cached: Option<CachedRows>,
     word_hashes: Vec<u32>,
     word_ngrams: Vec<[u32; RUN]>,
 }
 
 impl Dictionary {
-    pub fn new(parts: &Parts) -> Self {
-        let vocabulary = Vocabulary::new(parts);
-        Self {
+    pub fn new(parts: &Parts) -> io::Result<Self> {
+        let vocabulary = Vocabulary::new(parts)?;
+        Ok(Self {
             end: vocabulary.find(END, vocabulary.probe(&[END, &[0; SHORT]].concat(), END.len())),
             vocabulary,
             features: Features::new(parts),
             ngram_chars: parts.min_chars.max(1)..=parts.max_chars,
             ngram_words: parts.word_ngrams,
-        }
+        })
     }
 
     /// Pass the rows of `line` to `drain`, in order, some at a time.
@@ -54,85 +55,116 @@ impl Dictionary {
         scratch: &mut Scratch,
         drain: &mut dyn FnMut(&[u32]),
     ) {
-        dispatch!(level, simd => list_rows(simd, self, line, scratch, drain));
+        if !self.ngram_chars.is_empty() {
+            let cached = scratch.cached.get_or_insert_default();
+            dispatch!(level, simd => list_subword_rows(simd, self, line, cached, drain));
+        }
+        dispatch!(level, simd => list_word_rows(simd, self, line, scratch, drain));
     }
 
-    /// A word's own feature, after noting its hash; `None` for a label, which is passed over.
     #[inline(always)]
-    fn read_word(&self, word: &[u8], known: Option<Known>, hashes: &mut Vec<u32>) -> Option<u32> {
-        if known.map_or_else(|| word.starts_with(LABEL_PREFIX), |k| k.number >= self.features.words)
-        {
-            return None;
+    pub fn lengths(&self) -> Lengths<'_> {
+        Lengths { chars: &self.ngram_chars, features: &self.features }
+    }
+
+    /// The feature of the word in the first `length` of `bytes`; `None` for a label.
+    #[inline(always)]
+    pub fn own_feature(&self, bytes: &[u8], length: usize) -> Option<u32> {
+        let word = &bytes[..length];
+        self.feature(word, self.vocabulary.find(word, self.vocabulary.probe(bytes, length)))
+    }
+
+    /// fastText passes over labels, and over unknown words that look like labels.
+    #[inline(always)]
+    fn feature(&self, word: &[u8], known: Option<Known>) -> Option<u32> {
+        match known {
+            Some(Known { number, .. }) => (number < self.features.words).then_some(number),
+            None => (!word.starts_with(LABEL_PREFIX)).then_some(self.features.none()),
         }
+    }
+
+    /// A word's own feature, if it has one. Its hash is noted unless it is a label.
+    #[inline(always)]
+    fn read_word(&self, word: &[u8], known: Option<Known>, hashes: &mut Vec<u32>) -> u32 {
+        let Some(feature) = self.feature(word, known) else { return self.features.none() };
         if self.ngram_words > 1 {
             hashes.push(known.map_or_else(|| fnv::of_word(word), |known| known.fnv));
         }
-        Some(known.map_or(self.features.none(), |known| known.number))
+        feature
     }
 
     #[inline(always)]
     fn queue_word_ngrams(&self, hashes: &[u32], table: &mut Vec<[u32; RUN]>, queue: &mut Queue) {
         // fastText keeps the hashes as `int32_t`, so widening them copies the sign.
         let widen = |hash: u32| hash as i32 as u64;
-        let Features { words, buckets, .. } = self.features;
+        let (words, buckets) = (self.features.words, u64::from(self.features.buckets));
+        let reciprocal = u128::from(u64::MAX / buckets.max(1));
+        table.resize(self.ngram_words - 1, [0; RUN]);
+        let mut joined = [0; RUN];
         for (run, firsts) in hashes.chunks(RUN).enumerate() {
-            table.clear();
-            table.resize(self.ngram_words - 1, [self.features.none(); RUN]);
-            for (column, &first) in firsts.iter().enumerate() {
-                let mut hash = widen(first);
-                for (line, &next) in table.iter_mut().zip(&hashes[run * RUN + column + 1..]) {
-                    hash = hash.wrapping_mul(116_049_371).wrapping_add(widen(next));
-                    line[column] = words + (hash % u64::from(buckets)) as u32;
+            joined.iter_mut().zip(firsts).for_each(|(hash, &first)| *hash = widen(first));
+            for (distance, line) in (1..).zip(table.iter_mut()) {
+                let nexts = hashes.get(run * RUN + distance..).unwrap_or_default();
+                for ((feature, hash), &next) in line.iter_mut().zip(&mut joined).zip(nexts) {
+                    *hash = hash.wrapping_mul(116_049_371).wrapping_add(widen(next));
+                    // The quotient is right, or one too small.
+                    let rest = *hash - ((u128::from(*hash) * reciprocal) >> 64) as u64 * buckets;
+                    *feature = words + rest.min(rest.wrapping_sub(buckets)) as u32;
                 }
+                line[nexts.len().min(RUN)..].fill(self.features.none());
             }
             queue.extend(table, firsts.len());
         }
     }
 }
 
+/// The rows of the words and their character n-grams.
 #[simd]
-fn list_rows<S: Simd>(
+fn list_subword_rows<S: Simd>(
+    simd: S,
+    dictionary: &Dictionary,
+    line: &Line,
+    cached: &mut CachedRows,
+    drain: &mut dyn FnMut(&[u32]),
+) {
+    cached.list(simd, dictionary, line, drain);
+}
+
+/// The rows of the words if the model has no character n-grams, then of the end of the line, then
+/// of the word n-grams.
+#[simd]
+fn list_word_rows<S: Simd>(
     simd: S,
     dictionary: &Dictionary,
     line: &Line,
     scratch: &mut Scratch,
     drain: &mut dyn FnMut(&[u32]),
 ) {
-    let Dictionary { vocabulary, features, ngram_chars, end, .. } = dictionary;
-    let Scratch { queue, subwords, word_hashes, word_ngrams } = scratch;
+    let Dictionary { vocabulary, features, ngram_chars, ngram_words, end } = dictionary;
+    let Scratch { queue, word_hashes, word_ngrams, .. } = scratch;
     let mut queue = Queue::new(features, queue, drain);
-    let lengths = Lengths { chars: ngram_chars, features };
     word_hashes.clear();
 
-    let mut words = line.words();
-    let mut run = [(&[][..], 0, Probe::default()); RUN];
-    let mut count = RUN;
-    while count == RUN {
-        count = 0;
-        while count < RUN
-            && let Some((bytes, length)) = words.next(simd)
-            && &bytes[..length] != END
-        {
-            run[count] = (bytes, length, vocabulary.probe(bytes, length));
-            count += 1;
-        }
-        let mut own = [features.none(); RUN];
-        for (&(bytes, length, probe), own) in run[..count].iter().zip(&mut own) {
-            let word = &bytes[..length];
-            match dictionary.read_word(word, vocabulary.find(word, probe), word_hashes) {
-                None => {}
-                Some(feature) if ngram_chars.is_empty() => *own = feature,
-                Some(feature) => subwords.push(feature, bytes, length, &lengths, &mut queue),
+    if ngram_chars.is_empty() || *ngram_words > 1 {
+        let mut words = line.words();
+        let mut probes = [Probe::default(); MOST_WORDS];
+        let mut own = [[0; MOST_WORDS]];
+        while let Some(run) = words.next_run(simd) {
+            for (probe, (bytes, length)) in probes.iter_mut().zip(run.iter()) {
+                *probe = vocabulary.probe(bytes, length);
+            }
+            for ((own, &probe), (bytes, length)) in own[0].iter_mut().zip(&probes).zip(run.iter()) {
+                let word = &bytes[..length];
+                *own = dictionary.read_word(word, vocabulary.find(word, probe), word_hashes);
+            }
+            if ngram_chars.is_empty() {
+                queue.extend(&own, run.len());
             }
         }
-        if ngram_chars.is_empty() {
-            queue.extend(&[own], count);
-        }
     }
-    subwords.finish(&lengths, &mut queue);
-    if let Some(feature) = dictionary.read_word(END, *end, word_hashes) {
-        queue.extend(&[[feature]], 1);
+    queue.extend(&[[dictionary.read_word(END, *end, word_hashes)]], 1);
+    if *ngram_words > 1 {
+        dictionary.queue_word_ngrams(word_hashes, word_ngrams, &mut queue);
     }
-    dictionary.queue_word_ngrams(word_hashes, word_ngrams, &mut queue);
     queue.flush();
 }

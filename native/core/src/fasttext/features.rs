@@ -8,7 +8,7 @@ use std::mem::{replace, take};
 use super::format::Parts;
 
 /// The features that are gathered before their rows are summed.
-const BATCH: usize = 1024;
+pub const BATCH: usize = 1024;
 
 /// A model's numbering of features.
 pub struct Features {

@@ -1,4 +1,4 @@
-//! From a line's mean vector to its best label.
+//! From a line's mean vector to the probabilities of its labels.
 //!
 //! Which steps are in `f32` and which in `f64` follows C++'s promotions in fastText's `loss.cc`.
 
@@ -55,16 +55,55 @@ impl Loss {
     }
 
     pub fn best(&self, hidden: &[f32], scratch: &mut Scratch) -> Result<Prediction, PredictError> {
-        let (label, log_probability) = match self.kind {
-            LossKind::Hierarchical => self.descend(hidden, &mut scratch.nodes)?,
-            LossKind::Softmax => last_best(softmax(self.products(hidden, &mut scratch.outputs)?))?,
-            LossKind::Logistic => {
-                let outputs = self.products(hidden, &mut scratch.outputs)?;
-                outputs.iter_mut().for_each(|output| *output = stepped_sigmoid(*output));
-                last_best(outputs)?
-            }
+        let (label, log_probability) = if let LossKind::Hierarchical = self.kind {
+            let mut best = None;
+            self.descend(hidden, &mut scratch.nodes, |label, score| best.insert((label, score)).1)?;
+            best.ok_or(PredictError::NoLabel)?
+        } else {
+            last_best(self.probabilities(hidden, &mut scratch.outputs)?)?
         };
         Ok(Prediction { label, probability: log_probability.exp() })
+    }
+
+    pub fn probability(
+        &self,
+        hidden: &[f32],
+        label: usize,
+        scratch: &mut Scratch,
+    ) -> Result<f32, PredictError> {
+        let LossKind::Hierarchical = self.kind else {
+            return number(log(self.probabilities(hidden, &mut scratch.outputs)?[label]).exp());
+        };
+        let mut probability = 0.0;
+        self.descend(hidden, &mut scratch.nodes, |reached, score| {
+            if reached == label {
+                probability = score.exp();
+            }
+            log(0.0)
+        })?;
+        Ok(probability)
+    }
+
+    /// The output matrix column by column, if this is a softmax over two labels.
+    pub fn two_softmax_rows(&self) -> Option<Vec<[f32; 2]>> {
+        let (LossKind::Softmax, &[first, second]) = (self.kind, &self.norms[..]) else {
+            return None;
+        };
+        Some(self.columns.iter().map(|column| [column[0] * first, column[1] * second]).collect())
+    }
+
+    /// Each label's probability, for a loss that is not hierarchical.
+    fn probabilities<'a>(
+        &self,
+        hidden: &[f32],
+        out: &'a mut Vec<f32>,
+    ) -> Result<&'a mut [f32], PredictError> {
+        let outputs = self.products(hidden, out)?;
+        if let LossKind::Softmax = self.kind {
+            return Ok(softmax(outputs));
+        }
+        outputs.iter_mut().for_each(|output| *output = stepped_sigmoid(*output));
+        Ok(outputs)
     }
 
     fn products<'a>(
@@ -97,14 +136,17 @@ impl Loss {
         )
     }
 
+    /// Tell `visit` the score of each label that is reached. It gives the least score to go on with.
+    ///
     /// A step down can raise the score a little, so the result depends on the order of the search.
     fn descend(
         &self,
         hidden: &[f32],
         nodes: &mut Vec<(usize, f32)>,
-    ) -> Result<(usize, f32), PredictError> {
+        mut visit: impl FnMut(usize, f32) -> f32,
+    ) -> Result<(), PredictError> {
         let labels = self.norms.len();
-        let (mut best, mut floor) = (None, log(0.0));
+        let mut floor = log(0.0);
         nodes.clear();
         nodes.push((2 * labels - 2, 0.0));
         while let Some((node, score)) = nodes.pop() {
@@ -112,7 +154,7 @@ impl Loss {
                 continue;
             }
             let Some(inner) = node.checked_sub(labels) else {
-                (best, floor) = (Some((node, score)), score);
+                floor = visit(node, score);
                 continue;
             };
             let chance = (1.0 / f64::from(1.0 + (-self.product(hidden, inner)?).exp())) as f32;
@@ -120,7 +162,7 @@ impl Loss {
             nodes.push((right, score + log(chance)));
             nodes.push((left, score + log((1.0 - f64::from(chance)) as f32)));
         }
-        best.ok_or(PredictError::NoLabel)
+        Ok(())
     }
 }
 

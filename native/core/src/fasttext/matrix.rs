@@ -14,10 +14,11 @@ const _: () = assert!(cfg!(target_endian = "little"), "a model's floats are read
 const MAX_DECODED_BYTES: usize = 256 << 20;
 /// How far ahead of the sum, in bytes of rows, memory is asked for.
 const BYTES_AHEAD: usize = 3072;
+const CACHED_BYTES: usize = 4 << 20;
 const LANES: usize = 16;
 
 pub enum Matrix {
-    Dense { map: Mmap, offset: usize, dim: usize },
+    Dense { map: Mmap, offset: usize, rows: usize, dim: usize },
     Quantised { codes: Vec<u8>, norms: Vec<f32>, book: Codebook },
 }
 
@@ -34,7 +35,7 @@ impl Matrix {
                 stored.book.decode(stored.row(row), floats, |cell, value| *cell = norm * value);
             }
         })?;
-        Ok(Self::Dense { map, offset: 0, dim })
+        Ok(Self::Dense { map, offset: 0, rows: rows.len(), dim })
     }
 
     pub fn left_quantised(stored: &Codes, rows: &[usize]) -> Self {
@@ -50,6 +51,12 @@ impl Matrix {
             Self::Dense { dim, .. } => *dim,
             Self::Quantised { book, .. } => book.dim(),
         }
+    }
+
+    /// The floats, row by row, unless they are left quantised.
+    pub fn dense(&self) -> Option<&[u8]> {
+        let Self::Dense { map, offset, rows, dim } = self else { return None };
+        Some(&map[*offset..][..rows * dim * 4])
     }
 
     /// Add `rows` to `sums`, one after the other.
@@ -96,7 +103,7 @@ fn add_strip<S: Simd, const VECTORS: usize>(
     simd: S,
     matrix: &[u8],
     stride: usize,
-    rows: &[u32],
+    mut rows: &[u32],
     sums: &mut [f32],
 ) {
     let reach = VECTORS * LANES * 4;
@@ -111,11 +118,23 @@ fn add_strip<S: Simd, const VECTORS: usize>(
     let mut tail = [[0; 2 * LANES * 4]; VECTORS];
     tail.as_flattened_mut()[..matrix.len() - tail_start].copy_from_slice(&matrix[tail_start..]);
 
+    // A matrix that fits the processor's cache is read sooner without prefetching.
+    if matrix.len() <= CACHED_BYTES && stride == reach {
+        let whole = matrix.as_chunks::<{ LANES * 4 }>().0.as_chunks::<VECTORS>().0;
+        for &row in rows {
+            add_row(simd, &mut vectors, whole[row as usize].as_flattened());
+        }
+        rows = &[];
+    }
     let distance = BYTES_AHEAD / reach;
     for &row in rows.iter().take(distance) {
         prefetch(matrix, row as usize * stride, reach);
     }
     for (position, &row) in rows.iter().enumerate() {
+        // Finding a row's page takes longer than reading the row, so it starts sooner.
+        if let Some(&far_ahead) = rows.get(position + 3 * distance) {
+            prefetch(matrix, far_ahead as usize * stride, 1);
+        }
         if let Some(&ahead) = rows.get(position + distance) {
             prefetch(matrix, ahead as usize * stride, reach);
         }
@@ -124,12 +143,17 @@ fn add_strip<S: Simd, const VECTORS: usize>(
             Some(row) => row,
             None => &tail.as_flattened()[start - tail_start..][..reach],
         };
-        for (vector, bytes) in vectors.iter_mut().zip(row.as_chunks().0) {
-            *vector += u8x64::load_array(simd, *bytes).bitcast::<f32x16<S>>();
-        }
+        add_row(simd, &mut vectors, row);
     }
     for (lanes, vector) in lanes.iter_mut().zip(vectors) {
         vector.store_slice(lanes);
     }
     sums.copy_from_slice(&lanes.as_flattened()[..sums.len()]);
+}
+
+#[inline(always)]
+fn add_row<S: Simd, const VECTORS: usize>(simd: S, vectors: &mut [f32x16<S>; VECTORS], row: &[u8]) {
+    for (vector, bytes) in vectors.iter_mut().zip(row.as_chunks().0) {
+        *vector += u8x64::load_array(simd, *bytes).bitcast::<f32x16<S>>();
+    }
 }

@@ -1,9 +1,11 @@
-//! fastText's best label for a line, with the very bits that fastText 0.9.3 gives.
+//! fastText's predictions for a line, with the very bits that fastText 0.9.3 gives.
 //!
 //! A line's words and n-grams name rows of the input matrix (`dictionary`). Their mean (`matrix`)
 //! is scored against each label (`loss`). Float addition is not associative, so every sum keeps
 //! fastText's order, and vectors run only across sums.
 
+mod bounds;
+mod cached;
 mod dictionary;
 pub mod draw;
 mod features;
@@ -23,6 +25,7 @@ use std::time::SystemTime;
 
 use memmap2::Mmap;
 
+pub use self::bounds::Bounds;
 use self::dictionary::Dictionary;
 pub use self::line::{Line, Task};
 use self::loss::Loss;
@@ -65,7 +68,8 @@ pub struct Prediction {
     pub probability: f32,
 }
 
-/// The memory that one thread reuses from line to line.
+/// The memory that one thread reuses from line to line. It caches rows, so it must stay with one
+/// model.
 #[derive(Default)]
 pub struct Scratch {
     dictionary: dictionary::Scratch,
@@ -117,13 +121,13 @@ impl Model {
     fn from_map(map: Mmap) -> Result<(Self, bool), LoadError> {
         let parts = format::parse(&map)?;
         let labels = parts.labels.iter().map(|label| label.text.to_vec()).collect();
-        let dictionary = Dictionary::new(&parts);
+        let dictionary = Dictionary::new(&parts)?;
         let loss = Loss::new(&parts);
         let dim = parts.dim;
         let (input, in_place) = match &parts.input {
-            format::Weights::Dense { offset, .. } => {
-                let offset = *offset;
-                (Matrix::Dense { map, offset, dim }, true)
+            format::Weights::Dense { offset, floats } => {
+                let (offset, rows) = (*offset, floats.len() / 4 / dim);
+                (Matrix::Dense { map, offset, rows, dim }, true)
             }
             format::Weights::Quantised(codes) => {
                 (Matrix::from_codes(codes, &parts.rows_in_use())?, false)
@@ -144,7 +148,28 @@ impl Model {
 
     /// The most probable label of a line.
     pub fn predict(&self, line: &Line, scratch: &mut Scratch) -> Result<Prediction, PredictError> {
-        let Scratch { dictionary, hidden, loss } = scratch;
+        if !self.average(line, scratch) {
+            return Err(PredictError::NoLabel);
+        }
+        self.loss.best(&scratch.hidden, &mut scratch.loss)
+    }
+
+    /// What fastText gives for `label` when asked for every label; 0 if it leaves that one out.
+    pub fn probability(
+        &self,
+        line: &Line,
+        label: usize,
+        scratch: &mut Scratch,
+    ) -> Result<f32, PredictError> {
+        if !self.average(line, scratch) {
+            return Ok(0.0);
+        }
+        self.loss.probability(&scratch.hidden, label, &mut scratch.loss)
+    }
+
+    /// Leave the mean of the line's rows in `scratch.hidden`. False if it has none.
+    fn average(&self, line: &Line, scratch: &mut Scratch) -> bool {
+        let Scratch { dictionary, hidden, .. } = scratch;
         hidden.clear();
         hidden.resize(self.input.dim(), 0.0);
         let mut count = 0;
@@ -152,12 +177,9 @@ impl Model {
             count += rows.len();
             self.input.add_rows(level(), rows, hidden);
         });
-        if count == 0 {
-            return Err(PredictError::NoLabel);
-        }
         let share = (1.0 / count as f64) as f32;
         hidden.iter_mut().for_each(|sum| *sum *= share);
-        self.loss.best(hidden, loss)
+        count > 0
     }
 }
 
