@@ -50,6 +50,7 @@ nav:
       - Learning from labels: quality.md
       - The report: report.md
       - The command: command.md
+      - File formats: formats.md
       - Large corpora: large-corpora.md
       - datasets, Polars and Ray Data: recipes.md
   - Catalogue:

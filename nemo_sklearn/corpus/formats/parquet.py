@@ -1,8 +1,8 @@
 """Parquet, read in batches of bounded size and written with the schema and codec that it had."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, compress
 from typing import Any, BinaryIO, Final
 
@@ -17,6 +17,7 @@ from nemo_sklearn.corpus.formats.tables import DAMAGE, Origin, Rows, read_rows
 
 _MAX_DECODED_BYTES: Final = 128 << 20
 """The most that one read may decode to, even if every row repeats the longest value."""
+_MIN_READ_BYTES: Final = 64 << 10
 _MAX_READ_ROWS: Final = 4096
 
 
@@ -30,100 +31,125 @@ def read(file: BinaryIO, compression: None) -> Iterator[Rows]:
     )
     try:
         reader = parquet_types.exact_reader(open_reader)
+        groups = _RowGroups(reader, open_reader)
         convert = parquet_types.enums_as_strings(reader)
         schema = convert(arrays.null_rows(reader.schema_arrow, 0)).schema
         options, footer = parquet_types.writer_options(reader), reader.metadata
-        groups = [n for n in range(footer.num_row_groups) if footer.row_group(n).num_rows]
         unwritable = parquet_types.unwritable_columns(reader, options)
     except MemoryError:
         raise
     except DAMAGE as error:
         raise Unreadable(f"is not Parquet, or is truncated: {describe(error)}") from error
-    with suppress(pa.ArrowInvalid, OSError):  # reading the rows meets the damage again
-        options |= {"compression": _codec(reader, groups[0])} if groups else {}
+    options["compression"] = groups.codec()
     known = {b"ARROW:schema", *(schema.metadata or ())}
     extra = {key: value for key, value in (footer.metadata or {}).items() if key not in known}
     origin = Origin("parquet", options, extra, unwritable, footer.num_rows)
-    yield from read_rows(schema, map(convert, _batches(reader, groups, open_reader)), origin)
+    yield from read_rows(schema, map(convert, groups.batches()), origin)
 
 
-def _batches(reader: Any, groups: list[int], open_reader: Callable[..., Any]) -> Iterator[Any]:
-    empty = arrays.leaves(arrays.null_rows(reader.schema_arrow, 0).columns)
-    is_categorical = [pa.types.is_dictionary(leaf.type) for leaf in empty]
-    leaves = parquet_types.leaf_columns(reader)
-    strings = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    encoded = open_reader(metadata=reader.metadata, read_dictionary=strings)
-    for group in groups:
-        expected = reader.metadata.row_group(group).num_rows
-        size = _rows_per_read(encoded, group, is_categorical)
-        for batch in reader.iter_batches(size, [group], use_threads=False):
-            for leaf in compress(arrays.leaves(batch.columns), is_categorical):
-                leaf.validate(full=True)  # the reader does not check the indices
-            expected -= len(batch)
-            yield batch
-        if expected:
-            raise EOFError("a row group does not have the number of rows that the footer gives")
-
-
-def _survey(reader: Any, group: int) -> list[tuple[Any, Any]]:
-    """For each leaf column of a row group, its metadata and its values in the first row.
-
-    The row is read first: that raises on damaged metadata, where `column` would abort the process.
-    """
-    first = next(reader.iter_batches(1, [group], use_threads=False), None)
-    if first is None:
-        raise pa.ArrowInvalid("a row group has no rows")
-    column = reader.metadata.row_group(group).column
-    return [(column(number), leaf) for number, leaf in enumerate(arrays.leaves(first.columns))]
-
-
-def _codec(reader: Any, group: int) -> str:
-    """The codec of the largest column."""
-    columns = (column for column, _ in _survey(reader, group))
-    codec: str = max(columns, key=lambda column: column.total_uncompressed_size).compression
-    return {"UNCOMPRESSED": "none", "UNKNOWN": "lz4"}.get(codec, codec)
-
-
-def _rows_per_read(encoded: Any, group: int, is_categorical: list[bool]) -> int:
-    """How many rows of a row group to decode at once. `encoded` reads strings as dictionaries.
+class _RowGroups:
+    """Decodes a file's row groups a bounded number of bytes at a time.
 
     The footer gives only encoded sizes. A dictionary or a shared prefix stores a repeated value
     once, so a tiny column can decode to gigabytes.
     """
-    count = encoded.metadata.row_group(group).num_rows
-    others = categories = worst = 0
-    for number, (column, first) in enumerate(_survey(encoded, group)):
-        size = column.total_uncompressed_size
-        others += column.num_values * (encoded.schema.column(number).length or 8)
-        if is_categorical[number]:
-            categories += size
-            continue
-        others += size
-        if column.physical_type != "BYTE_ARRAY":
-            continue
-        if "DELTA_BYTE_ARRAY" in column.encodings:  # only decoding all of it would tell
-            worst += column.num_values * min(size, CHUNK_BYTES)
-        elif any("DICTIONARY" in encoding for encoding in column.encodings):
-            later = encoded.iter_batches(256, [group], [column.path_in_schema], use_threads=False)
-            leaves = chain(
-                [first], (leaf for each in later for leaf in arrays.leaves(each.columns))
-            )
-            worst += column.num_values * _longest_entry(leaves, size)
-    others = max(others, 1)
-    rows = min(count * CHUNK_BYTES // others, _MAX_READ_ROWS)
-    # Each read copies the whole dictionary of a categorical, so a large one calls for few reads.
-    rows = max(rows, count * categories // others)
-    return int(max(1, min(rows, count, count * _MAX_DECODED_BYTES // max(worst, 1))))
+
+    def __init__(self, reader: Any, open_reader: Callable[..., Any]) -> None:
+        self._reader = reader
+        self._leaves = parquet_types.leaf_columns(reader)
+        empty = arrays.leaves(arrays.null_rows(reader.schema_arrow, 0).columns)
+        self._is_categorical = [pa.types.is_dictionary(leaf.type) for leaf in empty]
+        self._is_simple = not any(self._is_categorical) and not any(
+            leaf.max_repetition_level for leaf in self._leaves
+        )
+        strings = [leaf.path for leaf in self._leaves if leaf.physical_type == "BYTE_ARRAY"]
+        self._encoded = open_reader(metadata=reader.metadata, read_dictionary=strings)
+        groups = map(reader.metadata.row_group, range(reader.num_row_groups))
+        self._groups = {number: group for number, group in enumerate(groups) if group.num_rows}
+        self._columns = lru_cache(maxsize=1)(self._survey)
+
+    def codec(self) -> str:
+        """The codec of the largest column."""
+        codec = "snappy"
+        try:
+            for number in list(self._groups)[:1]:
+                columns = (column for column, _ in self._columns(number))
+                codec = max(columns, key=lambda each: each.total_uncompressed_size).compression
+        except MemoryError:
+            raise
+        except DAMAGE:  # reading the rows meets it again
+            pass
+        return {"UNCOMPRESSED": "none", "UNKNOWN": "lz4"}.get(codec, codec)
+
+    def batches(self) -> Iterator[Any]:
+        for number, group in self._groups.items():
+            missing = group.num_rows
+            size = self._rows_per_read(number)
+            for batch in _joined(self._reader.iter_batches(size, [number], use_threads=False)):
+                for leaf in compress(arrays.leaves(batch.columns), self._is_categorical):
+                    leaf.validate(full=True)  # the reader does not check the indices
+                missing -= len(batch)
+                yield batch
+            if missing:
+                raise EOFError("a row group does not have the number of rows that the footer gives")
+
+    def _rows_per_read(self, number: int) -> int:
+        count, total = self._groups[number].num_rows, max(self._groups[number].total_byte_size, 1)
+        # No row outweighs its whole group. That saves the survey if it leaves reads of a fair size.
+        if self._is_simple and _MAX_DECODED_BYTES // total * total >= count * _MIN_READ_BYTES:
+            return int(min(_MAX_DECODED_BYTES // total, count))
+        others, categories, worst = 1, 0, 1
+        for position, (column, longest) in enumerate(self._columns(number)):
+            others += column.num_values * (self._leaves[position].length or 8)
+            if self._is_categorical[position]:
+                categories += column.total_uncompressed_size
+            else:
+                others += column.total_uncompressed_size
+                worst += column.num_values * longest
+        rows = min(count * CHUNK_BYTES // others, _MAX_READ_ROWS)
+        # Each read copies a categorical's whole dictionary, so a large one calls for few reads.
+        rows = max(rows, count * categories // others)
+        return int(max(1, min(rows, count, count * _MAX_DECODED_BYTES // worst)))
+
+    def _survey(self, number: int) -> list[tuple[Any, int]]:
+        """Each column's metadata, and the length of the longest value that it may repeat."""
+        # This comes first, as it raises on damaged metadata, where `column` aborts the process.
+        first = next(self._encoded.iter_batches(1, [number], use_threads=False), None)
+        if first is None:
+            raise ValueError("a row group has no rows")
+        leaves = arrays.leaves(first.columns)
+        columns = map(self._groups[number].column, range(len(leaves)))
+        return [
+            (column, self._longest_repeat(number, column, leaf))
+            for column, leaf in zip(columns, leaves, strict=True)
+        ]
+
+    def _longest_repeat(self, number: int, column: Any, first: Any) -> int:
+        encodings = " ".join(column.encodings)
+        if column.physical_type != "BYTE_ARRAY" or not re.search("DICT|DELTA_BYTE", encodings):
+            return 0
+        if "DELTA_BYTE" in encodings or not pa.types.is_dictionary(first.type):
+            # Only decoding the whole column would tell.
+            return int(min(column.total_uncompressed_size, CHUNK_BYTES))
+        # The whole dictionary comes with the column's first value, which may follow many nulls.
+        later = self._encoded.iter_batches(256, [number], [column.path_in_schema], False)
+        for leaf in chain([first], (leaf for b in later for leaf in arrays.leaves(b.columns))):
+            if pa.types.is_dictionary(leaf.type) and len(leaf.dictionary):
+                return int(arrays.row_sizes(leaf.dictionary).max())
+        return 0
 
 
-def _longest_entry(leaves: Iterable[Any], column_size: int) -> int:
-    """A column's whole dictionary comes with its first value, which may follow many nulls."""
-    for leaf in leaves:
-        if not pa.types.is_dictionary(leaf.type):  # an extension type
-            return min(column_size, CHUNK_BYTES)
-        if len(leaf.dictionary):
-            return int(arrays.row_sizes(leaf.dictionary).max())
-    return 0
+def _joined(batches: Iterable[Any]) -> Iterator[Any]:
+    """The batches, with runs of small ones joined."""
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        size += batch.get_total_buffer_size()
+        if size >= CHUNK_BYTES // 2 or len(batch) >= _MAX_READ_ROWS:
+            yield from pa.Table.from_batches(held).combine_chunks().to_batches()
+            held, size = [], 0
+    if held:
+        yield from pa.Table.from_batches(held).combine_chunks().to_batches()
 
 
 class FileSink(TableSink):

@@ -21,7 +21,7 @@ MAX_RECORD_BYTES: Final = 256 << 20
 TOO_LONG: Final = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
 NO_MEMORY: Final = "the record does not fit in memory"
 
-_Column = tuple[str, Literal["edit", "label", "text", "float", "int"], Texts | NDArray[np.float64]]
+Column = tuple[str, Literal["edit", "label", "text", "float", "int"], Texts | NDArray[np.float64]]
 
 # By the first byte of its JSON: absent, a string, null, or NaN, which is pandas' null.
 _IS_NO_TEXT: Final = np.array([byte not in b'\0"nN' for byte in range(256)])
@@ -114,7 +114,7 @@ class _LineBatch:
         return Example(bytes(self._write(np.arange(len(self)) == valid, changes)))
 
     def _write(self, rows: NDArray[np.bool_], changes: Changes) -> Any:
-        columns: list[_Column] = [
+        columns: list[Column] = [
             (field, "edit", texts.only(texts.changed()))
             for field, texts in changes.modified.items()
         ]
@@ -141,7 +141,7 @@ class _LineBatch:
         return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
-def _column(field: str, values: "np.ma.MaskedArray[Any, Any]") -> _Column:
+def _column(field: str, values: "np.ma.MaskedArray[Any, Any]") -> Column:
     if values.dtype == object:
         texts = Texts(np.where(values.mask, np.array(None), values.data).tolist())
         return field, "label" if field == REJECTED_BY else "text", texts
