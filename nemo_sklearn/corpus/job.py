@@ -9,6 +9,8 @@ from typing import Any, Final
 import numpy as np
 
 from nemo_sklearn import NEMO_CURATOR_VERSION
+from nemo_sklearn._native import Texts
+from nemo_sklearn.corpus.advice import script_tally
 from nemo_sklearn.corpus.failures import Unfinished, UsageError
 from nemo_sklearn.corpus.formats import (
     REJECTED_BY,
@@ -26,7 +28,6 @@ from nemo_sklearn.corpus.state import settings_digest
 from nemo_sklearn.corpus.storage import Location
 from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.tasks import Result
-from nemo_sklearn.language.script_tally import ScriptTally
 from nemo_sklearn.plan.batch import Fields, Mask
 
 Judge = Callable[[Fields], Verdict]
@@ -113,7 +114,8 @@ class Job:
     def _process(self, formats: Sequence[FileFormat], chunk: Chunk, judge: Judge) -> Result:
         plan, is_private = self.recipe.plan, self.recipe.is_private
         batch = chunk.parse(plan.text_fields)
-        verdict = self._judged(batch, judge)
+        records = _ReadOnce(batch)
+        verdict = self._judged(batch, records, judge)
         # After `KEPT`, which is -1, come the reasons and then the invalid rows.
         reasons = ["", *plan.reasons, "invalid"]
         fates = verdict.rejected_by + 1
@@ -128,16 +130,15 @@ class Job:
         tally = Tally.of_faults(batch)
         tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()
         tally.rejected_by = +Counter(dict(zip(plan.reasons, counts, strict=True)))
-        self._count_text(tally, batch, verdict, kept, valid=fates != len(reasons) - 1)
-        if len(batch) and plan.text_fields and _is_sampled(batch.place(0)):
-            tally.scripts = ScriptTally.of(
-                plan, batch.texts(plan.text_fields[0]), verdict.rejected_by
+        self._count_text(tally, records, verdict, kept, valid=fates != len(reasons) - 1)
+        if tally.rejected and plan.text_fields and _is_sampled(batch.place(0)):
+            tally.scripts = script_tally(
+                plan, records.texts(plan.text_fields[0]), verdict.rejected_by
             )
         return Result(parts, tally, FieldSurvey.of(batch, plan.inputs))
 
-    def _judged(self, batch: Batch, judge: Judge) -> Verdict:
+    def _judged(self, batch: Batch, records: Fields, judge: Judge) -> Verdict:
         """The verdict on a batch. A record for which a step lacks memory is marked invalid."""
-        records: Fields = batch
         while True:
             try:
                 return judge(records)
@@ -154,14 +155,14 @@ class Job:
                 values[row] = None
 
     def _count_text(
-        self, tally: Tally, batch: Batch, verdict: Verdict, kept: Mask, valid: Mask
+        self, tally: Tally, records: Fields, verdict: Verdict, kept: Mask, valid: Mask
     ) -> None:
         tally.changed_by = +Counter(verdict.changed)
         for name, rows in verdict.routed.items():
             tally.routed[name] = int(np.count_nonzero(rows & valid))
             tally.routed_kept[name] = int(np.count_nonzero(rows & kept))
         for name in self.recipe.plan.text_fields:
-            sizes = batch.texts(name).sizes(1)
+            sizes = records.texts(name).sizes(1)
             tally.text_bytes_read += int(sizes[valid].sum())
             if (texts := verdict.modified.get(name)) is not None:
                 changed = texts.changed() & kept
@@ -169,6 +170,25 @@ class Job:
             tally.text_bytes_kept += int(sizes[kept].sum())
 
 
+class _ReadOnce:
+    """A batch whose fields of text are decoded once, for the steps and for the counts."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._texts: dict[str, Texts] = {}
+
+    def __len__(self) -> int:
+        return len(self._batch)
+
+    def texts(self, field: str) -> Texts:
+        if field not in self._texts:
+            self._texts[field] = self._batch.texts(field)
+        return self._texts[field]
+
+    def values(self, field: str) -> list[Any]:
+        return self._batch.values(field)
+
+
 def _is_sampled(first_line: int) -> bool:
-    """Whether to count a chunk's scripts: at the start of each file, and for one chunk in 31."""
-    return first_line < 100 or first_line % 31 == 0
+    """Whether to count a chunk's scripts: at the start of each file, and for one chunk in 7."""
+    return first_line < 100 or first_line % 7 == 0

@@ -136,19 +136,24 @@ class Outputs:
             sink.close()
             outputs.append((target.name, draft.tell()))
             draft.close()
-        # The names are claimed first, so that an output of ours is never taken for someone else's.
-        claims = tuple((name, None) for name, _ in outputs)
-        receipt = replace(self._ledger.receipt(self._source), outputs=claims)
-        self._ledger.record(self._source, receipt)
+        ledger, source = self._ledger, self._source
+        receipt = replace(ledger.receipt(source), outputs=tuple(outputs), tally=tally)
+        # A receipt comes first, so that an output of ours is never taken for someone else's. Where
+        # an old output could pass for the new one, or another shard could write the summary too
+        # soon, that first receipt only claims the names.
+        claims = ledger.shard.count > 1 or any(each.location.entry() for each in self._targets)
+        claim = replace(receipt, outputs=tuple((name, None) for name, _ in outputs), tally=None)
+        ledger.record(source, claim if claims else receipt)
         kept, *rejects = self._drafts
         for draft in rejects:
             draft.commit()
-        if self._ledger.skips_empty and not tally.kept:
+        if ledger.skips_empty and not tally.kept:
             kept.discard()
             self._targets[0].location.remove()
         else:
             kept.commit()
-        self._ledger.record(self._source, replace(receipt, outputs=tuple(outputs), tally=tally))
+        if claims:
+            ledger.record(source, receipt)
 
     def discard(self) -> None:
         # Whatever went wrong may well make these fail too, and is the error to report.

@@ -3,14 +3,13 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Final, Self
 
 from nemo_sklearn.corpus.failures import redact
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.tally import Tally
-from nemo_sklearn.language.script_tally import ScriptTally
 from nemo_sklearn.text.progress import progress_bar
 
 # A native run over less than this is over before the bar's library has loaded.
@@ -60,11 +59,6 @@ class Monitor:
             self.bytes_read += size
             if self._bar is not None:
                 self._bar.update(self._bar.task_ids[0], completed=self.bytes_read)
-
-    def advise(self, tallies: Iterable[Tally]) -> None:
-        """Say so if the filters reject nearly all the text in a script that they cannot handle."""
-        if advice := sum((tally.scripts for tally in tallies), ScriptTally()).advice():
-            say(advice)
 
     def finish(self, source: Source, tally: Tally) -> None:
         for line, problem in tally.problems():

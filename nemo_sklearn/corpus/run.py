@@ -21,6 +21,7 @@ from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.state import Shard
 from nemo_sklearn.corpus.storage import StandardOutput
 from nemo_sklearn.corpus.summary import summarize
+from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.tasks import Ending
 from nemo_sklearn.corpus.threads import write_files
 
@@ -72,7 +73,8 @@ def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[
                 _run_here(ledger, left, how.threads or default_threads(), monitor, progress)
             progress.require_complete()
             tallies = {source: progress.tallies[source] for source in share}
-            monitor.advise(tallies.values())
+            if (scripts := Tally.total(tallies.values()).scripts) and (advice := scripts.advice()):
+                say(advice)
             if how.shard.count == 1:
                 ledger.write_summary(whole := summary(tallies))
                 return whole

@@ -13,9 +13,7 @@ def summarize(
     tallies: Mapping[Source, Tally], plan: Plan, hash_seed: int, skipped: Mapping[str, str]
 ) -> dict[str, Any]:
     """The summary as JSON data. It holds no times, so a resumed run's equals an unbroken run's."""
-    total = Tally()
-    for tally in tallies.values():
-        total.add(tally)
+    total = Tally.total(tallies.values())
     of_text = {
         "text_bytes_read": total.text_bytes_read,
         "text_bytes_kept": total.text_bytes_kept,

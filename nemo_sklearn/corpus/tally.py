@@ -1,12 +1,14 @@
 """What became of the records of a chunk, a file or a corpus."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Final, Self
+from typing import TYPE_CHECKING, Any, Final, Self
 
 from nemo_sklearn.corpus.formats import Batch
-from nemo_sklearn.language.script_tally import ScriptTally
+
+if TYPE_CHECKING:
+    from nemo_sklearn.language.script_tally import ScriptTally
 
 NAMED_LINES: Final = 100
 """How many invalid lines of a file are named. The rejects hold them all."""
@@ -29,8 +31,15 @@ class Tally:
     routed_kept: Counter[str] = field(default_factory=Counter)
     counts_text: bool = True
     """False if some of the work is format 1's, which counted neither bytes nor changes."""
-    scripts: ScriptTally = field(default_factory=ScriptTally, compare=False)
+    scripts: "ScriptTally | None" = None
     """A sample for this run's advice. It is not stored."""
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> Self:
+        total = cls()
+        for tally in tallies:
+            total.add(tally)
+        return total
 
     @classmethod
     def of_faults(cls, batch: Batch) -> Self:
@@ -52,7 +61,8 @@ class Tally:
         self.invalid_lines += other.invalid_lines[: NAMED_LINES - len(self.invalid_lines)]
         self.text_bytes_read += other.text_bytes_read
         self.text_bytes_kept += other.text_bytes_kept
-        self.scripts += other.scripts
+        if other.scripts:
+            self.scripts = self.scripts + other.scripts if self.scripts else other.scripts
         self.counts_text &= other.counts_text
         for name in _COUNTERS:
             getattr(self, name).update(getattr(other, name))

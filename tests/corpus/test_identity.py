@@ -58,7 +58,8 @@ from nemo_sklearn import QualityClassifier, filter_files
 import sys
 texts = [f"good tea number {n}." for n in range(9)] + [f"buy spam now {n}" for n in range(9)]
 labels = [1] * 9 + [0] * 9
-forest = make_pipeline(TfidfVectorizer(stop_words=["now"]), RandomForestClassifier(3, random_state=0))
+trees = RandomForestClassifier(3, random_state=0)
+forest = make_pipeline(TfidfVectorizer(stop_words=["now"]), trees)
 steps = [step, forest.fit(texts, labels), QualityClassifier(hash_seed=0).fit(texts, labels)]
 filter_files(steps, "in", "out", hash_seed=0, threads=1)
 """

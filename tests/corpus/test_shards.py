@@ -59,11 +59,12 @@ def assert_as_one_run(command):
 def held_open(*options):
     """A run of shard 0 that waits on a pipe, which comes first by its name."""
     os.mkfifo("+pipe")
-    with subprocess.Popen([*COMMAND, *JOB.split(), "+pipe", *options]) as run:
-        with Path("+pipe").open("wb"):  # returns once the run has begun to read
-            yield run
-            run.send_signal(signal.SIGTERM)
-            run.wait()
+    line = [*COMMAND, *JOB.split(), "+pipe", *options]
+    # Opening the pipe returns once the run has begun to read.
+    with subprocess.Popen(line) as run, Path("+pipe").open("wb"):
+        yield run
+        run.send_signal(signal.SIGTERM)
+        run.wait()
 
 
 def test_the_summary_appears_with_the_last_shard_and_covers_all(command):

@@ -7,36 +7,39 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Final, Self
+from typing import Any, BinaryIO, Self
 
 from nemo_sklearn.corpus.storage.base import Draft, Entry, Location
-
-STANDARD_STREAM: Final = "-"
-"""As an input, standard input. As the output, standard output."""
 
 
 @dataclass(frozen=True, slots=True)
 class Local(Location):
     shown: str
     absolute: str
-    """Needed because Ray's workers have another working folder."""
+    """Needed because Ray's workers have another working folder. Empty for standard input."""
 
     def __str__(self) -> str:
-        return "standard input" if self.shown == STANDARD_STREAM else self.shown
+        return "standard input" if self._is_stdin else self.shown
 
     def __truediv__(self, name: str) -> Self:
-        return type(self)(str(Path(self.shown, name)), str(Path(self.absolute, name)))
+        # With pathlib, this would be a fifth of the time that a small file takes.
+        shown = name if self.shown == "." else os.path.join(self.shown, name)  # noqa: PTH118
+        return type(self)(shown, os.path.join(self.absolute, name))  # noqa: PTH118
 
     @property
     def name(self) -> str:
-        return "stdin" if self.shown == STANDARD_STREAM else Path(self.shown).name
+        return "stdin" if self._is_stdin else Path(self.shown).name
+
+    @property
+    def _is_stdin(self) -> bool:
+        return not self.absolute
 
     def identity(self) -> str:
         return os.path.normcase(os.path.realpath(self.absolute)).replace(os.sep, "/")
 
     def entry(self) -> Entry | None:
         # Even if a file stands behind one of these, it may be another file the next time.
-        if self.shown in (STANDARD_STREAM, "/dev/stdin") or self.shown.startswith("/dev/fd/"):
+        if self._is_stdin or self.absolute.startswith(("/dev/stdin", "/dev/fd/")):
             return Entry("pipe")
         try:
             return _entry(Path(self.absolute).stat())
@@ -54,13 +57,13 @@ class Local(Location):
         return children
 
     def open(self) -> BinaryIO:
-        if self.shown == STANDARD_STREAM:
+        if self._is_stdin:
             return open(0, "rb", closefd=False)
         return Path(self.absolute).open("rb")
 
     def draft(self, scratch: Location, durable: bool = True) -> Draft:
         assert isinstance(scratch, Local)
-        temporary = Path(scratch.absolute, f".{os.urandom(8).hex()}")
+        temporary = Path((scratch / f".{os.urandom(8).hex()}").absolute)
         return _LocalDraft(temporary, Path(self.absolute), durable)
 
     def put(self, data: bytes, *, exclusive: bool) -> None:
