@@ -19,6 +19,7 @@ import pytest
 
 from nemo_sklearn import FilterSelector
 from tests.network import LOOPBACK_ONLY
+from tests.pipelines.nodes import stage
 
 COMMAND = [sys.executable, "-m", "nemo_sklearn"]
 ENGLISH = files("nemo_curator") / "config" / "text" / "heuristic_filter_english_pipeline.yaml"
@@ -45,6 +46,24 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+OWN_FILTER = """
+class Entropy:
+    def score_document(self, text):
+        import math
+        counts = {}
+        for start in range(len(text)):
+            for size in (2, 3, 4, 5):
+                gram = text[start : start + size]
+                counts[gram] = counts.get(gram, 0) + 1
+        return -sum(n * math.log(n / (4 * len(text))) for n in counts.values())
+
+    def keep_document(self, score):
+        return score > 0
+"""
+GIL_STAGES = {
+    "own filter": stage("ScoreFilter", {"_target_": "own.Entropy"}),
+    "PiiModifier": stage("Modify", {"_target_": "nemo_sklearn.modifiers.PiiModifier"}),
+}
 
 
 @pytest.fixture
@@ -147,9 +166,23 @@ def test_nemos_english_pipeline_on_every_core(race, corpus, scratch, contender):
         child.stdout.read()
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(("steps", "megabytes"), [("own filter", 8), ("PiiModifier", 1)])
+def test_steps_that_hold_the_gil(race, corpus, scratch, steps, megabytes, threads):
+    """One small file, on one core and then with a worker process. Loading is timed too."""
+    figures = {"megabytes": write_corpus(corpus, scratch / "in", megabytes), "text": corpus.name}
+    (scratch / "own.py").write_text(OWN_FILTER)
+    (scratch / "p.yaml").write_text(json.dumps({"stages": [GIL_STAGES[steps]]}))
+    arguments = f"filter in -o out --config p.yaml --import own.py --threads {threads}".split()
+    job = f"command, {steps}"
+    assert time_command(race, job, f"{threads} cores", scratch, arguments, rounds=1, **figures)[
+        "kept"
+    ]
+
+
 @pytest.mark.parametrize("contender", ["ours", "importing NeMo's filters"])
 def test_start_to_exit_on_a_tiny_file(race, scratch, contender):
-    """The figure in the column for MB/s is runs a second."""
+    """The figure in the column for MB/s is runs per second."""
     job, figures = "command, start to exit", {"text": "sample", "megabytes": 1, "rounds": 5}
     if contender == "ours":
         arguments = ["filter", str(files("nemo_sklearn") / "sample.jsonl"), "-o", "out"]

@@ -26,6 +26,7 @@ from nemo_sklearn.text.operators import Operator
 from nemo_sklearn.text.secrets import Secret
 
 _FILE_WORDS: Final = {"path", "file", "classifier", "regressor"}
+_MAX_DEPTH: Final = 100
 _SCALARS: Final = (type(None), bool, int, float, complex, str, bytes)
 # Their objects describe the process, not the step.
 _AMBIENT_PACKAGES: Final = {"logging", "loguru", "os", "threading", "_abc", "_io", "_thread"}
@@ -108,16 +109,23 @@ class _Fingerprint:
     def __init__(self, step_class: type) -> None:
         self._package = step_class.__module__.partition(".")[0]
         self._known: dict[int, tuple[object, str]] = {}
+        self._depth = 0
 
     def of(self, value: object) -> str:
         if type(value) in _SCALARS:
             return ascii(value)
+        if isinstance(value, np.generic):
+            return ascii(value.item())
         if id(value) not in self._known:
             # The value is kept so that its id is not reused. This entry also ends any cycle.
             self._known[id(value)] = value, "cycle"
             digest = hashlib.sha256(type(value).__name__.encode())
-            for part in self._parts(value):
-                digest.update(b"\0" + (part.encode() if isinstance(part, str) else part))
+            self._depth += 1
+            # An object that cannot be looked into, or that lies too deep, counts by its type.
+            with suppress(Exception):
+                for part in self._parts(value) if self._depth < _MAX_DEPTH else ():
+                    digest.update(b"\0" + (part.encode() if isinstance(part, str) else part))
+            self._depth -= 1
             self._known[id(value)] = value, digest.hexdigest()
         return self._known[id(value)][1]
 

@@ -14,10 +14,12 @@ from nemo_sklearn.plan.steps import Step, resolve_steps
 
 # How libraries quote a value in an error, and a number too long to be a line's.
 _QUOTED: Final = re.compile(r"(?<!\w)'.*'|(?<!line )(?<!row )\b\d{9,}\b", re.DOTALL)
+_FIELD: Final = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
 
 def hide_values(message: str) -> str:
-    """The message without the values that a library has quoted from the data."""
+    """The message without values quoted from the data, or field names that may be data."""
+    message = _FIELD.sub(lambda key: key[0] if key[1].isidentifier() else "[hidden]", message)
     return _QUOTED.sub("[hidden]", message)
 
 

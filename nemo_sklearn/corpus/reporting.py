@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, usage_errors
 from nemo_sklearn.corpus.formats import Chunk, FieldSurvey, placing_errors
-from nemo_sklearn.corpus.monitor import Monitor
+from nemo_sklearn.corpus.monitor import Monitor, say
 from nemo_sklearn.corpus.pieces import Piece
 from nemo_sklearn.corpus.search import Search
 from nemo_sklearn.corpus.sources import Source
@@ -51,6 +51,8 @@ def report_files(
     monitor.list_skipped(search.skipped)
     monitor.begin(search.sources)
     ThreadPool(start, min(threads or _THREADS, _THREADS), done).run(search.sources, in_order=True)
+    if advice := report.scripts.advice():
+        say(advice)
     counted = Tally(
         kept=report.kept.documents,
         text_bytes_read=report.total.bytes,

@@ -55,7 +55,9 @@ class FileTask:
         self._has_failed = False
         self._process = process
         self._consumer = consumer
-        self._chunks = source.chunks(advance)
+        self._chunks = source.chunks(self._count)
+        self._advance = advance
+        self._unreported = 0
         self._tally, self._survey = Tally(), FieldSurvey()
         self._room = threading.Semaphore(window)
         self._reading, self._writing = threading.Lock(), threading.Lock()
@@ -72,8 +74,10 @@ class FileTask:
             number, self._taken = self._taken, self._taken + 1
             result = _attempt(next, self._chunks)
             self.is_read |= isinstance(result, Exception)
+            size, self._unreported = self._unreported, 0
         if not isinstance(result, Exception):
             result = _attempt(self._process, result)
+        self._advance(size)  # only now, because slow steps lag far behind the reading
         with self._writing:
             self._waiting[number] = result
             while self._written in self._waiting:
@@ -89,7 +93,11 @@ class FileTask:
     def abandon(self) -> None:
         """Drop what has been written, unless the file is done."""
         if self.ending is None:
+            self._has_failed = True  # a thread that is still at work must not write again
             self._consumer.discard()
+
+    def _count(self, size: int) -> None:
+        self._unreported += size
 
     def _hand_in(self, result: Result | Exception) -> None:
         try:

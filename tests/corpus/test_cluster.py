@@ -25,6 +25,7 @@ def on_two_nodes():
     import time
 
     import psutil
+    import ray
     from ray.cluster_utils import Cluster
 
     cluster = Cluster()
@@ -62,6 +63,7 @@ def on_two_nodes():
         events["own disk"] = subprocess.call(["unshare", "-m", "sh", "-c", own, "sh", *command])
         events |= own_steps(cluster.address)
     finally:
+        ray.shutdown()
         cluster.shutdown()
     Path("events.json").write_text(json.dumps(events))
 
