@@ -70,7 +70,8 @@ def with_children(array: Any, children: list[Any]) -> Any:
         return kind.wrap_array(storage) if storage.type == kind.storage_type else storage
     fields = [kind.field(number).with_type(child.type) for number, child in enumerate(children)]
     if pa.types.is_struct(kind):
-        return pa.StructArray.from_arrays(children, fields=fields, mask=array.is_null())
+        mask = array.is_null() if array.null_count else None  # a map's entries may not have one
+        return pa.StructArray.from_arrays(children, fields=fields, mask=mask)
     if fields[0] != kind.field(0):
         if pa.types.is_map(kind):
             kind = pa.map_(*fields[0].type)
@@ -141,11 +142,22 @@ def row_sizes(array: Any) -> NDArray[np.int64]:
         offsets = _offsets(array, pa.types.is_large_list(kind))
         values = array.values[offsets[0] : offsets[-1]]
         if pa.types.is_primitive(values.type):
-            return np.diff(offsets) * (values.nbytes // max(len(values), 1))
+            return np.diff(offsets) * _width(values.type)
         return np.diff(np.append(0, row_sizes(values).cumsum())[offsets - offsets[0]])
     if pa.types.is_struct(kind) or isinstance(kind, pa.BaseExtensionType):
         return sum(map(row_sizes, _children(array)), np.zeros(count, np.int64))
-    return np.full(count, array.nbytes // count)
+    if pa.types.is_primitive(kind):
+        return np.full(count, _width(kind))
+    return np.full(count, array.get_total_buffer_size() // count)
+
+
+def decoded_size(columns: Iterable[Any]) -> int:
+    """Like `nbytes`, which counts a whole dictionary and, in some releases, fails on views."""
+    return sum(int(row_sizes(column).sum()) for column in columns)
+
+
+def _width(primitive: Any) -> int:
+    return 1 if pa.types.is_null(primitive) else max(int(primitive.bit_width) // 8, 1)
 
 
 def _children(array: Any) -> list[Any]:

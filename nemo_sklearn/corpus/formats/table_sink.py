@@ -100,7 +100,7 @@ class TableSink(ABC):
             others = [None if n in self._shared else each for n, each in enumerate(batch.columns)]
             self._set_aside((len(batch), others))
         elif len(batch):
-            self._add(batch, batch.nbytes, ROW_GROUP_BYTES)
+            self._add(batch, arrays.decoded_size(batch.columns), ROW_GROUP_BYTES)
 
     def _write_with_shared_dictionaries(self) -> None:
         whole = {
@@ -108,14 +108,16 @@ class TableSink(ABC):
             for position, pieces in self._shared.items()
         }
         # Every row group repeats the dictionaries, so they must not outweigh it.
-        limit = max(ROW_GROUP_BYTES, sum(column.nbytes for column in whole.values()))
+        limit = max(
+            ROW_GROUP_BYTES, sum(column.get_total_buffer_size() for column in whole.values())
+        )
         start = 0
         for count, others in self._replay():
             columns = [
                 whole[position].slice(start, count) if column is None else column
                 for position, column in enumerate(others)
             ]
-            size = sum(column.nbytes for column in others if column is not None)
+            size = arrays.decoded_size(column for column in others if column is not None)
             self._add(pa.RecordBatch.from_arrays(columns, schema=self._schema), size, limit)
             start += count
 

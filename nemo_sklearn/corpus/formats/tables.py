@@ -85,6 +85,8 @@ def read_rows(schema: Any, batches: Iterable[Any], origin: Origin) -> Iterator[R
                 done += end - start
     except MemoryError:  # Arrow's is one of `DAMAGE` too
         raise
+    except (pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
+        raise Unreadable(f"uses a feature that pyarrow cannot read ({describe(error)})") from error
     except (*DAMAGE, EOFError) as error:
         cause = describe(error).splitlines()[0]
         raise Damaged(f"is damaged ({cause}); the first {done:,} rows were read") from error
@@ -131,7 +133,10 @@ class _TableBatch:
 
     def field_sizes(self) -> dict[str, int]:
         columns = zip(self._batch.column_names, self._batch.columns, strict=True)
-        return {name: each.nbytes * (_value_type(each) in _STRINGS) for name, each in columns}
+        return {
+            name: arrays.decoded_size([each]) * (_value_type(each) in _STRINGS)
+            for name, each in columns
+        }
 
     def part(self, rows: NDArray[np.bool_], changes: Changes, format: FileFormat) -> Any:
         origin, is_json = self._rows.origin, format.kind == "jsonl"

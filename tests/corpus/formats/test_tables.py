@@ -1,5 +1,6 @@
 """Columns of every kind, checked with the tools that write and read them."""
 
+import inspect
 import io
 import json
 from pathlib import Path
@@ -18,6 +19,10 @@ from nemo_sklearn.corpus.formats import CHUNK_BYTES, Changes, FileFormat, read_c
 from tests.corpus.files import GOOD, SHORT, counts, jsonl, numbered, put, records
 from tests.corpus.formats.samples import arrow_bytes, batches, convert, parquet_bytes
 
+NEEDS_TIME_ZONES = pytest.mark.skipif(
+    "write_time_adjusted_to_utc" not in inspect.signature(pq.ParquetWriter).parameters,
+    reason="this pyarrow cannot write a TIME with a zone",
+)
 SECRET = "write to jo@example.org"
 
 
@@ -229,7 +234,7 @@ def save_with_duckdb(sql, value, options=""):
         ("{'at': 'POINT(1 2)'::geometry('OGC:CRS83')}", "(geoparquet_version 'NONE')"),
         ("{'id': uuid(), 'json': '[1]'::json, 'price': 1.5, 'small': 1::utinyint}", ""),
         ("[map {'a': 'infinity'::date}]", ""),
-        ("timetz '10:00:00+02'", ""),
+        pytest.param("timetz '10:00:00+02'", "", marks=NEEDS_TIME_ZONES),
         ("{'time': time '10:00:00', 'moment': timestamptz '2024-03-05 10:00:00+00'}", ""),
     ],
 )
