@@ -1,7 +1,8 @@
-"""Put the same documents to NeMo and to us, and list where the outcomes differ."""
+"""Give the same documents to NeMo and to us, and list where the outcomes differ."""
 
 import math
 import re
+import reprlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,6 +14,10 @@ from parity.reference import Reference, child
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 _PROBABILITY_AND_LANGUAGE = re.compile(r"\[(\d\.?\d*(?:e-\d+)?), ")
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 200
+brief = _BRIEF.repr
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Difference:
 
 @dataclass
 class Comparison:
-    """What came of one trial."""
+    """The result of one trial."""
 
     trial: Trial
     values: list[Any]

@@ -8,6 +8,7 @@ import ast
 import hashlib
 import itertools
 import math
+import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,7 +23,7 @@ from parity.compare import SURROGATE, Comparer, Difference
 from parity.interfaces import interfaces, observe
 from parity.models import WORDS
 from parity.outcomes import Params, Raised, Subject, same
-from parity.reference import Reference, child
+from parity.reference import Reference, child, fma
 from parity.reference.child import Installation
 from parity.reference.releases import Release, release_of
 
@@ -54,8 +55,9 @@ class Example:
 class Divergence:
     name: str
     cause: str
-    example: Example
-    explains: Callable[[Difference, Comparer], bool]
+    example: Example | None = None
+    """A document that shows it, where one can."""
+    explains: Callable[[Difference, Comparer], bool] = lambda *_: False
     kinds: Sequence[str] | None = None
     """The classes in which it shows, or `None` for any."""
     up_to: Release | None = None
@@ -64,6 +66,12 @@ class Divergence:
     prevents: bool = False
     """Nothing else can be compared in these classes."""
     detail: Callable[[Reference], str] = lambda _: ""
+    holds: Callable[[Reference, Subject], bool] = lambda *_: True
+    """Checks that a divergence with no example still occurs."""
+    remedy: str = ""
+    """What removes a divergence that comes from the release. ``STEP`` is the step's name."""
+    in_score_field_only: bool = False
+    """It changes how a score is written, and neither its number nor the decision."""
 
     def applies(self, kind: str, nemo: Installation, reference: Reference) -> bool:
         return (
@@ -71,6 +79,10 @@ class Divergence:
             and (self.up_to is None or release_of(nemo.version) <= self.up_to)
             and self.only_if(nemo, reference)
         )
+
+    def advice(self, step: str) -> str:
+        """The cause, and what removes it from the step of this name."""
+        return f"{self.name}: {self.cause} {self.remedy.replace('STEP', step)}".strip()
 
 
 @dataclass(frozen=True)
@@ -145,7 +157,7 @@ def _other_draw(d: Difference, comparer: Comparer) -> bool:
     decided = isinstance(d.theirs, bool) and isinstance(d.ours, bool)
     if not (d.way.name in _ESTIMATORS and decided):
         return False
-    # Few documents reach the end of a cascade, so it is held to the mask and not to a rate.
+    # Few documents reach the end of a cascade, so it is compared with the mask, not a rate.
     if d.way.gives == "reason":
         (mask,) = _masks(d.trial.subject, [d.text], ["default mask"])
         if mask != [d.ours]:
@@ -174,7 +186,7 @@ def _draws_fairly(reference: Reference, kind: str, params: tuple[tuple[str, Any]
         for part in (rows[:500], rows[500:], rows):
             surplus = sum((mask[row] is True) - chances[row] for row in part)
             deviation = math.sqrt(sum(chances[row] * (1 - chances[row]) for row in part))
-            if abs(surplus) > 6 * deviation + 3:  # fair draws all but never stray so far
+            if abs(surplus) > 6 * deviation + 3:  # fair draws almost never stray so far
                 return False
     return True
 
@@ -219,7 +231,7 @@ def _other_ftfy(d: Difference, comparer: Comparer) -> bool:
 
 
 def _old_urls(d: Difference, comparer: Comparer) -> bool:
-    # A given pattern goes round our scanner, so the scanner is held to its own pattern too.
+    # A given pattern bypasses our scanner, so the scanner is checked against its own pattern too.
     return same(d.theirs, comparer.ours(d, d.text, url_regex=OLD_URL_PATTERN)) and same(
         d.ours, comparer.ours(d, d.text, url_regex=URL_PATTERN)
     )
@@ -232,7 +244,32 @@ def _two_letters(d: Difference, _: Comparer) -> bool:
     return same(d.theirs, str([probability, language[-2:].upper()]))
 
 
+@cache
+def _fuses(reference: Reference) -> bool:
+    return reference.call(fma.fuses)
+
+
+# These three show only in a whole pipeline, where the documents are counted apart.
+MISSING_TEXT = Divergence(
+    "missing text",
+    "NeMo raises on a null or absent field. A filter of ours rejects the record as `missing_text`, "
+    "and it passes through `Modify` and `Score`.",
+)
+SURROGATE_IN_A_COLUMN = Divergence(
+    "surrogates in a column",
+    "NeMo's `Modify` stage raises on a lone surrogate, which a pandas string column cannot hold. "
+    "Our modifiers change the text as NeMo's `modify_document` does.",
+)
+TOO_LONG_FOR_MECAB = Divergence(
+    "too long for MeCab",
+    "NeMo raises on a Japanese document that is too long for MeCab. Estimators parse it in halves, "
+    'unless `errors="raise"`.',
+)
+
 DIVERGENCES = [
+    MISSING_TEXT,
+    SURROGATE_IN_A_COLUMN,
+    TOO_LONG_FOR_MECAB,
     Divergence(
         "blank text",
         "NeMo raises on a blank document. Estimators score it NaN and reject it, unless "
@@ -290,6 +327,7 @@ DIVERGENCES = [
             nemo.libraries["regex"] != REGEX_VERSION and bool(_other_letters(reference))
         ),
         detail=lambda reference: _ranges(_other_letters(reference)),
+        remedy=f"To remove the difference, install regex=={REGEX_VERSION} beside NeMo.",
     ),
     Divergence(
         "two-letter language codes",
@@ -298,15 +336,19 @@ DIVERGENCES = [
         _two_letters,
         ["FastTextLangId"],
         up_to=(1, 3),
+        remedy="No decision depends on it. To remove the difference, set `score_field: null` on "
+        "the `ScoreFilter` of STEP, or use NeMo 1.4.",
+        in_score_field_only=True,
     ),
     Divergence(
         "old URL pattern",
-        "The pattern ends a URL at `#` and `~`, and runs on through `<`, `>`, `;` and others. "
-        "Given as `url_regex`, it gives the old scores exactly.",
+        "NeMo's pattern ends a URL at `#` and `~`, and continues through `<`, `>`, `;` and "
+        "others. Passing that pattern as `url_regex` gives the old scores exactly.",
         Example("urls", "http://a.b/c#d"),
         _old_urls,
         _URLS,
         up_to=(1, 2),
+        remedy=f"To remove the difference, add --set STEP.url_regex={shlex.quote(OLD_URL_PATTERN)}",
     ),
     Divergence(
         "old ftfy",
@@ -316,6 +358,7 @@ DIVERGENCES = [
         ["UnicodeReformatter"],
         up_to=(1, 0),
         only_if=lambda nemo, _: nemo.libraries["ftfy"] != metadata.version("ftfy"),
+        remedy="No setting removes the difference; NeMo 1.1 and later do not have it.",
     ),
     Divergence(
         "fastText on NumPy 2",
@@ -338,6 +381,23 @@ DIVERGENCES = [
         up_to=(0, 9),
         prevents=True,
     ),
+    Divergence(
+        "fastText built with FMA",
+        "NeMo's fastText was compiled with fused multiply-add (FMA), which changes the last bits "
+        "of its scores. Ours are those of a build without it, such as one compiled with "
+        "`CXXFLAGS=-ffp-contract=off`.",
+        kinds=[*_FASTTEXT, "FastTextProbabilityFilter"],
+        only_if=lambda _, reference: _fuses(reference),
+        prevents=True,
+    ),
+    Divergence(
+        "tokenizer download",
+        "NeMo's `load_tokenizer` reads only files that are already downloaded. Ours downloads a "
+        "missing tokenizer at first use.",
+        kinds=["TokenCountFilter"],
+        only_if=lambda nemo, _: release_of(nemo.version) >= (1, 0),
+        holds=lambda reference, subject: reference.call(child.loads_only_local_files, subject),
+    ),
 ]
 
 OLD_PARAMETERS = [
@@ -351,26 +411,37 @@ OLD_PARAMETERS = [
     ),
 ]
 
+BUILT_IN = {"url_regex": OLD_URL_PATTERN}
+"""Values of newer parameters that say just what the releases without those parameters do."""
+
+BY_NAME = {divergence.name: divergence for divergence in DIVERGENCES}
+CAUSES = {
+    **{divergence.name: divergence.cause for divergence in DIVERGENCES},
+    "old parameters": "An older release lacks one of our parameters, or requires it.",
+}
+
 STATED = [
+    "A class that NeMo lacks is listed as not compared. That includes `PiiModifier`: only NeMo 0.9 "
+    "has one, and it never looks for URLs, passports or driving licences, although it lists them. "
+    "Ours finds them, so its accuracy is measured instead.",
     "A null or non-string document is an `InputError`, except that estimators reject a null "
     "as `missing_text`. NeMo mostly raises `TypeError` or `AttributeError`.",
     "Words added with `jieba.add_word` or `jieba.load_userdict` change NeMo's Chinese words, and "
     "not ours.",
-    "A Japanese document that is too long for MeCab is parsed in halves by the estimators, unless "
-    '`errors="raise"`. After about 65,535 spaces in a row MeCab cuts a character apart, and the '
-    "scores can differ.",
+    "After about 65,535 spaces in a row MeCab splits a character, and the scores of Japanese text "
+    "can differ.",
     "`FastTextLangId.keep_document` parses its score, where NeMo calls `eval`. "
     "`FastTextQualityFilter` leaves NumPy's global generator alone.",
     "A damaged or unsupervised fastText model, or one with `maxn` or `wordNgrams` over 32, is "
     "refused when it is loaded. Weights that give NaN always raise `RuntimeError`.",
-    "`HistogramFilter` downloads, and `TokenCountFilter` loads its tokenizer, at first use. "
+    "`HistogramFilter` downloads its histograms at first use. "
     "Histograms and `PerExtensionFilter`'s table are read as UTF-8 whatever the locale.",
     "In a pipeline file, `FastTextQualityFilter` inside a `Filter` stage is refused, since that "
-    "stage does not see the text. A null passes through `Modify` and `Score`.",
+    "stage does not see the text.",
     "`UnicodeReformatter` refuses an unknown `normalization`, a `config` of another type, and "
     "`max_decode_length < 1`, on which NeMo never returns. Estimators refuse a `Slicer` bound "
-    "that is no int, str or `None`, and a bare `str` of `LineRemover` patterns. `LineRemover` "
-    "reads `patterns` once, and refuses an iterator.",
+    "that is not an int, a str or `None`, and a bare `str` of `LineRemover` patterns. "
+    "`LineRemover` reads `patterns` once, and refuses an iterator.",
     "Under `accelerate`, a batch that loses every row keeps its columns, and NeMo's hashed output "
     "file names change with the number of stages.",
     "The comment filters do not warn about code that does not parse.",

@@ -1,4 +1,4 @@
-"""Tiny models, written on the spot, so that a certification downloads none."""
+"""Tiny models that a certification writes for itself, so that it downloads none."""
 
 import json
 import struct
@@ -7,6 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 WORDS = ("the", "ferry", "leaves", "at", "dawn", "café", "茶馆", "🍵", "a", "x")
 
@@ -24,7 +25,7 @@ def fasttext(folder: Path, labels: Sequence[str]) -> list[str]:
 
     files = [folder / f"{loss}.bin" for loss in _LOSSES]
     for file, loss in zip(files, _LOSSES.values(), strict=True):
-        file.write_bytes(_fasttext_file(labels, loss))
+        file.write_bytes(_random_model(labels, loss))
     for name, options in (("plain", {}), ("pruned", {"qnorm": True, "cutoff": 270, "dsub": 4})):
         model = fasttext.load_model(str(files[0]))
         model.quantize(**options)
@@ -79,22 +80,35 @@ def histograms(folder: Path) -> str:
     return str(folder)
 
 
-def _fasttext_file(labels: Sequence[str], loss: int) -> bytes:
-    words = ("</s>", *WORDS)
+def fasttext_file(
+    words: Sequence[str],
+    labels: Sequence[str],
+    inputs: NDArray[np.float64],
+    outputs: NDArray[np.float64],
+    loss: int = _LOSSES["softmax"],
+) -> bytes:
+    """A fastText model. `inputs` has a row for "</s>", for each word and for each hash bucket."""
+    words = ("</s>", *words)
     entries = [(word, 0) for word in words] + [(f"__label__{label}", 1) for label in labels]
-    word_ngrams, supervised, shortest, longest = 2, 3, 2, 4
+    buckets, supervised = len(inputs) - len(words), 3
+    word_ngrams, shortest, longest = (2, 2, 4) if buckets else (1, 0, 0)
     parts = [
         struct.pack("<2i", 793712314, 12),  # the magic number and the format's version
-        struct.pack("<8i", _DIMENSIONS, 5, 5, 1, 5, word_ngrams, loss, supervised),
-        struct.pack("<4id", _BUCKETS, shortest, longest, 100, 1e-4),
+        struct.pack("<8i", inputs.shape[1], 5, 5, 1, 5, word_ngrams, loss, supervised),
+        struct.pack("<4id", buckets, shortest, longest, 100, 1e-4),
         struct.pack("<3i2q", len(entries), len(words), len(labels), 1000, -1),
         *(
             text.encode() + struct.pack("<xqb", 100 - rank, kind)
             for rank, (text, kind) in enumerate(entries)
         ),
     ]
-    random = np.random.default_rng(loss)
-    for rows in (len(words) + _BUCKETS, len(labels)):
-        weights = random.normal(size=(rows, _DIMENSIONS)).astype("<f4")
-        parts += [struct.pack("<?2q", False, *weights.shape), weights.tobytes()]
+    for weights in (inputs, outputs):
+        parts += [struct.pack("<?2q", False, *weights.shape), weights.astype("<f4").tobytes()]
     return b"".join(parts)
+
+
+def _random_model(labels: Sequence[str], loss: int) -> bytes:
+    random = np.random.default_rng(loss)
+    inputs = random.normal(size=(1 + len(WORDS) + _BUCKETS, _DIMENSIONS))
+    outputs = random.normal(size=(len(labels), _DIMENSIONS))
+    return fasttext_file(WORDS, labels, inputs, outputs, loss)

@@ -1,8 +1,9 @@
 """What a filter or modifier is asked, what it answers, and when two answers are the same."""
 
+import inspect
 import struct
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from typing import Any, Self, TypeAlias
@@ -31,25 +32,38 @@ class Subject:
 
     kind: str
     params: Params = field(default_factory=dict)
+    built_in: tuple[str, ...] = ()
+    """Parameters whose values spell out what older releases do, which lack those parameters."""
 
     def __str__(self) -> str:
         return f"{self.kind}({', '.join(f'{k}={v!r}' for k, v in self.params.items())})"
 
     def changed(self, **params: Any) -> Self:
-        return type(self)(self.kind, {**self.params, **params})
+        return replace(self, params={**self.params, **params})
 
     def build(self, kind: type) -> Any:
         """An instance of either side's class, with its model loaded."""
+        return loaded(self.construct(kind))
+
+    def construct(self, kind: type) -> Any:
+        """An instance of either side's class."""
         values = {k: _built(v) if isinstance(v, Built) else v for k, v in self.params.items()}
-        instance = kind(**values)
-        for hook in LOADING_HOOKS:
-            if hasattr(instance, hook):
-                getattr(instance, hook)()
-        return instance
+        for name in self.built_in:
+            if name not in inspect.signature(kind).parameters:
+                del values[name]
+        return kind(**values)
 
 
-# `model_check_or_download` is left out: a certification downloads no model.
+# `model_check_or_download` is left out: NeMo's side downloads no model.
 LOADING_HOOKS = ("load_model", "load_tokenizer")
+
+
+def loaded(operator: Any) -> Any:
+    """`operator`, after the calls with which NeMo's stages make it load its model."""
+    for hook in LOADING_HOOKS:
+        if hasattr(operator, hook):
+            getattr(operator, hook)()
+    return operator
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,10 +89,25 @@ def attempt(function: Callable[..., Any], *args: Any) -> Any:
         return Raised(name, str(error)[:200])
 
 
+def plain(value: Any) -> Any:
+    """`value` with Python's own numbers and lists in place of NumPy's."""
+    if type(value).__module__ == "numpy":
+        return value.tolist()
+    if type(value) in (list, tuple):
+        return type(value)(map(plain, value))
+    if type(value) is dict:
+        return {key: plain(item) for key, item in value.items()}
+    return value
+
+
 def same(one: Any, other: Any) -> bool:
     """Whether two outcomes have one type and one value. Floats are compared by their bits."""
     if type(one) is not type(other):
         return False
+    if type(one) in (list, tuple):
+        return len(one) == len(other) and all(map(same, one, other))
+    if type(one) is dict:
+        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
     return _bits(one) == _bits(other) if type(one) is float else bool(one == other)
 
 

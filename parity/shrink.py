@@ -1,4 +1,4 @@
-"""Cut a mismatch down to the few characters that cause it."""
+"""Reduce a mismatch to the few characters that cause it."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -30,8 +30,16 @@ def shrink(found: Difference, recheck: Callable[[Trial], Sequence[Difference]]) 
     return found
 
 
-def _reduce(items: list[_Item], holds: Callable[[list[_Item]], bool], deadline: float) -> None:
-    """Delta debugging: drop ever shorter runs of items, for as long as `holds` does."""
+def shrink_text(text: str, differs: Callable[[str], bool]) -> str:
+    """The shortest part of `text`, found in a few seconds, that still `differs`."""
+    deadline = time.monotonic() + _SECONDS
+    return "".join(_reduce(list(text), lambda characters: differs("".join(characters)), deadline))
+
+
+def _reduce(
+    items: list[_Item], holds: Callable[[list[_Item]], bool], deadline: float
+) -> list[_Item]:
+    """Delta debugging: drop ever shorter runs of items, for as long as `holds` stays true."""
     size = max(len(items) // 2, 1)
     while size and time.monotonic() < deadline:
         start, before = 0, len(items)
@@ -42,3 +50,4 @@ def _reduce(items: list[_Item], holds: Callable[[list[_Item]], bool], deadline: 
                 start += size
         if size > 1 or len(items) == before:
             size //= 2
+    return items

@@ -1,18 +1,14 @@
 """A mismatch as a reader wants it: both outcomes, and commands that show them again."""
 
 import re
-import reprlib
 from collections.abc import Sequence
 from typing import Any
 
 from parity.certificate import Mismatch
-from parity.compare import Difference
+from parity.compare import Difference, brief
 from parity.interfaces import is_filter
 from parity.outcomes import Built, Subject
 from parity.reference import Seed
-
-_brief = reprlib.Repr()
-_brief.maxstring = _brief.maxother = 200
 
 
 def of_difference(found: Difference, module: str, seed: Seed, hooks: Sequence[str]) -> Mismatch:
@@ -38,9 +34,9 @@ def of_difference(found: Difference, module: str, seed: Seed, hooks: Sequence[st
         f"finally: print('ours', {ours})",
     ]
     return Mismatch(
-        f"{subject} through {way.name}, on {_brief.repr(found.text)}",
-        _brief.repr(found.theirs),
-        _brief.repr(found.ours),
+        f"{subject} through {way.name}, on {brief(found.text)}",
+        brief(found.theirs),
+        brief(found.ours),
         _script(subject.kind, module, lines, seed),
     )
 
@@ -55,8 +51,9 @@ def of_parameters(kind: str, module: str, theirs: dict[str, Any], ours: dict[str
     return Mismatch(f"the parameters of {kind}", nemo, own, _script(kind, module, lines, 0))
 
 
-def of_stale_entry(name: str, subject: Subject, text: str) -> Mismatch:
-    summary = f"the known divergence {name!r} no longer occurs: {subject} on {text!a}"
+def of_stale_entry(name: str, subject: Subject, text: str | None) -> Mismatch:
+    place = f"{subject} on {text!a}" if text is not None else subject.kind
+    summary = f"the known divergence {name!r} no longer occurs: {place}"
     return Mismatch(summary, "does not differ as listed", "is listed as differing", "")
 
 

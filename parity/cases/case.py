@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from parity.outcomes import Params
+from parity.outcomes import Params, Subject
 from parity.sweeps import Sweep
 
 
@@ -23,17 +23,20 @@ class Case:
     """Other strings on which the rule turns. Those in the NeMo under test are added to them."""
     sweeps: Sequence[Sweep] = ()
     settings: Sequence[Params] | Callable[[Path], Sequence[Params]] = ({},)
-    """Parameters to try, or what writes their models. The first meet every kind of document."""
+    """Parameters to try, or a function that writes their models and returns them.
+
+    The first set is tried on every kind of document.
+    """
     drawn: Mapping[str, SearchStrategy[Any]] = field(default_factory=dict)
     """Parameters for Hypothesis to vary, on top of the first settings."""
     thresholds: Sequence[str] | None = None
     """The parameters that bound the score, if not all those that start with min or max."""
     documents: Callable[[Random], list[str]] | None = None
-    """Makes documents that pieces cannot."""
+    """Makes documents that cannot be built from pieces."""
     function_name: str | None = ""
     """The function, if its name is not the case's, or `None` if there is none."""
     part: str = ""
-    """Tells apart the cases of one name: a language that has its own word splitter."""
+    """Tells apart the cases of one name: a language with its own word splitter, or a model."""
     needs: Sequence[str] = ()
     """Optional modules that our side, or the making of a model, imports."""
     seeded: bool = False
@@ -44,6 +47,12 @@ class Case:
     """Picks the documents of a corpus that are worth a slow library's time."""
     whole_corpus: bool = False
     """Compare every document that suits, though the case is slow."""
+    library: str = ""
+    """For a class that NeMo lacks: the library that `parity.reference.libraries` asks instead."""
+    subject: Subject | None = None
+    """For a step of a user's pipeline: its class and parameters, which replace `settings`."""
+    unexcused: Sequence[str] = ()
+    """The names of known divergences that count as mismatches in this case."""
 
     @property
     def function(self) -> str | None:

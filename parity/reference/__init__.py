@@ -1,4 +1,4 @@
-"""The one door to NeMo, which runs in child processes, each under a hash seed of its own."""
+"""All access to NeMo. It runs in child processes, each under a hash seed of its own."""
 
 import os
 import pickle
@@ -41,9 +41,9 @@ class Reference:
         return self.start(function, *args)()
 
     def start(self, function: Callable[..., _Reply], *args: Any) -> Callable[[], _Reply]:
-        """Begin a `call`, and give what waits for its end. One may be under way at a time."""
+        """Start a `call`, and return a function that waits for it. One may run at a time."""
         assert self._process.stdin
-        with suppress(BrokenPipeError):  # the want of a reply will tell
+        with suppress(BrokenPipeError):  # reported when no reply comes
             pickle.dump((function, args), self._process.stdin)
             self._process.stdin.flush()
         return self._reply

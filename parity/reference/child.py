@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import import_module, metadata
 from typing import Any
 
-from parity.outcomes import LOADING_HOOKS, CannotCompare, Raised, Subject, attempt
+from parity.outcomes import LOADING_HOOKS, CannotCompare, Raised, Subject, attempt, plain
 from parity.reference import loader
 from parity.reference.constants import Constants, constants
 
@@ -34,7 +34,7 @@ class Installation:
 
 @dataclass(frozen=True)
 class Answers:
-    """NeMo's outcome for each document."""
+    """The outcome for each document."""
 
     values: list[Any]
     """Scores, or changed texts."""
@@ -52,10 +52,10 @@ def installation() -> Installation:
     if not loader.modules():
         places = ", ".join(sys.modules[loader.PACKAGE].__path__)
         raise CannotCompare(f"the nemo_curator in {places} has no filters or modifiers")
-    # A copy on PYTHONPATH has no metadata of its own, so the package's own word comes first.
+    # A folder has no metadata of its own, and the metadata on the path may be another NeMo's.
     version = attempt(lambda: import_module(f"{loader.PACKAGE}.package_info").__version__)
     if isinstance(version, Raised):
-        version = metadata.version(loader.PACKAGE)
+        raise CannotCompare(f"NeMo's package_info.py does not give its version ({version})")
     return Installation(version, {name: _version(name) for name in _LIBRARIES}, loader.modules())
 
 
@@ -71,7 +71,7 @@ def missing_library(kind: str) -> str | None:
 
 
 def describe(kind: str) -> tuple[dict[str, Any], Constants]:
-    return parameters(loader.load(kind)), constants(loader.load(kind))
+    return parameters(loader.load(kind)), constants([loader.load(kind)], [loader.PACKAGE])
 
 
 def parameters(kind: type) -> dict[str, Any]:
@@ -85,7 +85,9 @@ def loading_hooks(kind: str) -> list[str]:
 
 
 def answer(questions: Sequence[tuple[Subject, Sequence[str]]]) -> list[Answers]:
-    return [_answer(subject, texts) for subject, texts in questions]
+    return [
+        answer_of_class(loader.load(subject.kind), subject, texts) for subject, texts in questions
+    ]
 
 
 def with_blank_words_filled(subject: Subject, text: str) -> tuple[Any, Any]:
@@ -108,22 +110,39 @@ def repaired(text: str, config: Any) -> Any:
     return attempt(lambda: import_module("ftfy").fix_text(text, config=config))
 
 
-def _answer(subject: Subject, texts: Sequence[str]) -> Answers:
-    theirs = attempt(subject.build, loader.load(subject.kind))
+def loads_only_local_files(subject: Subject) -> bool:
+    """Whether NeMo forbids transformers to download when it loads a tokenizer by name."""
+    from unittest import mock
+
+    auto = import_module("transformers").AutoTokenizer
+    with mock.patch.object(auto, "from_pretrained") as load:
+        subject.changed(tokenizer=None, hf_model_name="any").build(loader.load(subject.kind))
+    return load.called and load.call_args.kwargs.get("local_files_only") is True
+
+
+def answer_of_class(kind: type, subject: Subject, texts: Sequence[str]) -> Answers:
+    theirs = attempt(subject.build, kind)
     if isinstance(theirs, Raised):
         return Answers([theirs] * len(texts), [theirs] * len(texts))
-    if hasattr(theirs, "modify_document"):
-        return Answers([_plain(attempt(theirs.modify_document, text)) for text in texts], [])
-    scores = [attempt(theirs.score_document, text) for text in texts]
-    keeps = [s if isinstance(s, Raised) else attempt(theirs.keep_document, s) for s in scores]
-    return Answers(list(map(_plain, scores)), list(map(_plain, keeps)))
+    answers = answers_of(theirs, texts)
+    return Answers(list(map(sendable, answers.values)), list(map(sendable, answers.keeps)))
 
 
-def _plain(value: Any) -> Any:
-    """A NumPy scalar as Python's own; anything that the parent might not unpickle, as text."""
+def answers_of(operator: Any, texts: Sequence[str]) -> Answers:
+    """What the methods of a filter or modifier return or raise for each document."""
+    if hasattr(operator, "modify_document"):
+        return Answers([attempt(operator.modify_document, text) for text in texts], [])
+    scores = [attempt(operator.score_document, text) for text in texts]
+    keeps = [s if isinstance(s, Raised) else attempt(operator.keep_document, s) for s in scores]
+    return Answers(scores, keeps)
+
+
+def sendable(value: Any) -> Any:
+    """`value` as plain data. An object that the parent might not unpickle becomes its type."""
     if value is None or type(value) in (float, int, bool, str, Raised):
         return value
-    return value.item() if getattr(value, "shape", None) == () else f"<{type(value).__name__}>"
+    value = plain(value)
+    return value if type(value).__module__ == "builtins" else f"<{type(value).__name__}>"
 
 
 def _version(library: str) -> str | None:

@@ -1,28 +1,32 @@
-"""The constants that a class of NeMo's can reach: where a changed rule shows itself."""
+"""The constants that a class can reach. Documents made from them reveal a changed rule."""
 
 import re
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from parity.reference.loader import PACKAGE
-
 
 @dataclass(frozen=True)
 class Constants:
     strings: list[str]
-    numbers: list[int]
+    numbers: list[float]
     patterns: list[re.Pattern[str]]
 
+    @property
+    def lengths(self) -> set[int]:
+        """The numbers as lengths, at any of which a rule may change."""
+        return {abs(int(number)) for number in self.numbers}
 
-def constants(kind: type) -> Constants:
-    """Walk from `kind` through its methods to the tables and functions that they name."""
+
+def constants(roots: Iterable[Any], packages: Collection[str]) -> Constants:
+    """Walk from classes and values to the tables and functions of `packages` that they name."""
     strings: set[str] = set()
-    numbers: set[int] = set()
+    numbers: set[float] = set()
     patterns: set[re.Pattern[str]] = set()
     seen: dict[int, Any] = {}
-    waiting: list[Any] = [kind]
+    waiting = list(roots)
     while waiting:
         value = waiting.pop()
         if id(value) in seen:
@@ -34,36 +38,41 @@ def constants(kind: type) -> Constants:
                 with suppress(re.error):
                     patterns.add(re.compile(value))
         elif isinstance(value, int | float) and abs(value) < 2**31:
-            numbers.add(abs(int(value)))
-        elif isinstance(value, re.Pattern):
+            numbers.add(value)
+        elif isinstance(value, re.Pattern) and isinstance(value.pattern, str):
             patterns.add(value)
         else:
-            waiting += _parts(value)
+            waiting += _parts(value, packages)
     return Constants(sorted(strings), sorted(numbers), sorted(patterns, key=repr))
 
 
-def _parts(value: Any) -> list[Any]:
+def _parts(value: Any, packages: Collection[str]) -> list[Any]:
     if isinstance(value, dict):
         return [*value, *value.values()]
     if isinstance(value, list | tuple | set | frozenset):
         return list(value)
     if isinstance(value, staticmethod | classmethod):
         return [value.__func__]
-    if not str(getattr(value, "__module__", "")).startswith(PACKAGE):
+    if package_of(str(getattr(value, "__module__", ""))) not in packages:
         return []
     if isinstance(value, type):
         own = [v for k, v in vars(value).items() if k == "__init__" or not k.startswith("__")]
         return [*own, *value.__bases__]
     if isinstance(value, FunctionType):
-        return [part for part in _named(value.__code__, value) if part is not value.__doc__]
+        parts = _named(value.__code__, value, packages)
+        return [part for part in parts if part is not value.__doc__]
     return []
 
 
-def _named(code: CodeType, function: FunctionType) -> list[Any]:
+def package_of(module: str) -> str:
+    return module.partition(".")[0]
+
+
+def _named(code: CodeType, function: FunctionType, packages: Collection[str]) -> list[Any]:
     parts = [function.__globals__.get(name) for name in code.co_names]
     for module in [part for part in parts if isinstance(part, ModuleType)]:
-        if module.__name__.startswith(PACKAGE):
+        if package_of(module.__name__) in packages:
             parts += [vars(module).get(name) for name in code.co_names]
-    for constant in code.co_consts:
-        parts += _named(constant, function) if isinstance(constant, CodeType) else [constant]
+    for each in code.co_consts:
+        parts += _named(each, function, packages) if isinstance(each, CodeType) else [each]
     return parts

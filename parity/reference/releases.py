@@ -1,8 +1,8 @@
-"""A small, cached environment for a release of NeMo, laid around the running one.
+"""Install a release of NeMo into a small cache, to be imported beside the running environment.
 
 The release, and the libraries that it pins, come before the running environment on the import
-path; libraries that it needs and that are not installed come after. Whatever else both sides
-lean on is then the very same code.
+path. Libraries that it needs and that are not installed come after. Every other library that both
+sides use is then the very same code.
 """
 
 import hashlib
@@ -23,8 +23,11 @@ from parity.outcomes import CannotCompare
 Release: TypeAlias = tuple[int, int]
 
 OLDEST: Release = (0, 9)
+MATCHED: Release = (1, 4)
+"""The release whose classes and results ours match."""
+VERSION = r"(\d+)\.(\d+)[\w.+]*"
 
-# What the leaf modules import, as module and requirement.
+# What the modules of filters and modifiers import, as module and requirement.
 _IMPORTS = {
     "bs4": "beautifulsoup4",
     "comment_parser": "comment-parser",
@@ -34,42 +37,43 @@ _IMPORTS_UP_TO: dict[Release, dict[str, str]] = {
     (1, 1): {"transformers": "transformers"},
     (0, 9): {"dask": "dask[dataframe,distributed]", "psutil": "psutil"},
 }
+# What the stages import as well. Ray is imported by NeMo 1.3 and later, and is never started.
+_STAGE_IMPORTS = {"attrs": "attrs", "pandas": "pandas", "pyarrow": "pyarrow"}
+_FIRST_WITH_RAY: Release = (1, 3)
 _PINS_UP_TO: dict[Release, list[str]] = {(1, 0): ["ftfy==6.1.1"]}
 
 
 def release_of(version: str) -> Release:
     """The major and minor number of a version that can be certified."""
-    if not (match := re.fullmatch(r"(\d+)\.(\d+)[\w.+]*", version)):
+    if not (match := re.fullmatch(VERSION, version)):
         raise CannotCompare(f"{version!r} is not a release of NeMo; name one like 1.4.0, or latest")
     if (release := (int(match[1]), int(match[2]))) < OLDEST:
         raise CannotCompare(f"NeMo {version} is too old; releases from 0.9.0 on are supported")
     return release
 
 
-def require_release(asked: str, imported: str) -> None:
-    """Refuse to certify one release under the name of another."""
-    # 1.4 is 1.4.0, and a release may call itself a candidate.
-    one, other = ([*re.findall(r"(?:^|\.)(\d+)", v), "0"][:3] for v in (asked, imported))
-    if one != other:
-        raise CannotCompare(f"NeMo {asked} was asked for, but {imported} was imported")
-
-
-def import_path(version: str) -> list[str]:
-    """Install `version`, unless it is cached, and give the path from which to import it."""
+def import_path(version: str, stages: bool = False) -> list[str]:
+    """Install `version`, unless it is cached, and return the path from which to import it."""
     release = release_of(version)
     pins = [pin for last, pins in _PINS_UP_TO.items() if release <= last for pin in pins]
+    before = _installed(["--no-deps", f"nemo-curator=={version}", *pins])
+    return [before, *sys.path, *lacking_libraries(release, stages)]
+
+
+def lacking_libraries(release: Release | None, stages: bool) -> list[str]:
+    """Import path entries for the missing libraries of a release. `None` means the newest."""
     imports = dict(_IMPORTS)
     for last, more in _IMPORTS_UP_TO.items():
-        imports |= more if release <= last else {}
-    before = _installed(["--no-deps", f"nemo-curator=={version}", *pins])
+        imports |= more if release and release <= last else {}
+    if stages:
+        imports |= _STAGE_IMPORTS
+        imports |= {"ray": "ray"} if not release or release >= _FIRST_WITH_RAY else {}
     lacking = sorted(wanted for module, wanted in imports.items() if not find_spec(module))
-    return [before, *sys.path, *([_installed(lacking)] if lacking else [])]
+    return [_installed(lacking)] if lacking else []
 
 
-def resolved(version: str) -> str:
-    """`version`, or the number of the newest release for ``latest``."""
-    if version != "latest":
-        return version
+def latest() -> str:
+    """The number of the newest release."""
     listing = _uv(["compile", "--no-deps", "--no-header", "--no-annotate", "-"], "nemo-curator")
     return listing.strip().partition("==")[2]
 
@@ -95,7 +99,7 @@ def _uv(arguments: Sequence[str], stdin: str = "") -> str:
     elif shutil.which("uv"):
         program = ["uv"]
     else:
-        raise CannotCompare("--nemo needs uv. It comes with the extra nemo-sklearn[parity].")
+        raise CannotCompare("installing NeMo needs uv. Run: pip install 'nemo-sklearn[parity]'")
     # Outside the user's project, whose own settings for uv are not meant for this install.
     done = subprocess.run(
         [*program, "pip", *arguments, "--quiet", "--python", sys.executable],

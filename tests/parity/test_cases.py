@@ -2,11 +2,14 @@ import importlib
 import inspect
 import pkgutil
 import sys
+from dataclasses import replace
 
 import pytest
 
-from parity.cases import CASES, LISTED, UNCERTIFIED, select
+from parity.cases import CASES, LISTED, UNCERTIFIED, cases_of, select
+from parity.certify import certify
 from parity.divergences import DIVERGENCES
+from parity.examination import Effort
 from parity.interfaces import our_class
 from parity.outcomes import CannotCompare
 from parity.reference import Reference, child
@@ -37,8 +40,22 @@ def test_reading_nemos_source_finds_the_classes_that_importing_it_does():
         assert set(reference.call(child.installation).modules) == walk_installed_nemo()
 
 
-def test_each_listed_class_has_a_case_or_a_reason_to_have_none():
-    assert {case.kind for case in CASES} == set(LISTED) - set(UNCERTIFIED)
+def test_just_the_classes_that_declare_a_nemo_path_have_cases():
+    with_nemo = {case.kind for case in CASES if not case.library}
+    assert with_nemo == {kind for kind in LISTED if our_class(kind).nemo_path}
+    others = {*UNCERTIFIED, *(case.kind for case in CASES if case.library)}
+    assert others == set(LISTED) - walk_installed_nemo()
+
+
+def test_a_class_with_no_case_of_its_own_gets_one_that_can_fail(nemo, monkeypatch):
+    monkeypatch.setattr("parity.cases._WRITTEN", [])
+    (case,) = cases_of([our_class("BulletsFilter"), our_class("PiiModifier")])
+    assert (case.name, case.function) == ("bullets", "bullets")
+    case = replace(case, sweeps=())
+    path, effort = [str(nemo.folder), *sys.path], Effort(examples=1, hash_seeds=1)
+    assert certify([case], path, effort, nemo.folder).verdict == "pass"
+    nemo.change("constants.py", '"⦿",', '"⦿", "➤",')
+    assert certify([case], path, effort, nemo.folder).verdict == "fail"
 
 
 def test_each_name_has_a_unicode_sweep():
@@ -54,7 +71,9 @@ def test_a_case_goes_by_the_name_of_its_filter():
 
 
 def test_the_example_of_each_divergence_belongs_to_a_case():
-    assert {each.example.case for each in DIVERGENCES} <= {case.label for case in CASES}
+    assert {each.example.case for each in DIVERGENCES if each.example} <= {
+        case.label for case in CASES
+    }
 
 
 def test_a_sweep_holds_each_code_point_once_in_its_position():
@@ -66,6 +85,8 @@ def test_a_sweep_holds_each_code_point_once_in_its_position():
     ("name", "labels"),
     [
         ("long_word", ["long_word", "long_word (zh)", "long_word (ja)"]),
+        ("token_count", ["token_count"]),
+        ("gpt2", ["token_count (gpt2)"]),
         ("UrlRemover", ["remove_urls"]),
         ("repeating_top_7grams", ["repeating_top_7grams"]),
     ],
@@ -76,7 +97,7 @@ def test_cases_are_selected_by_name_or_class(name, labels):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("word_cuont", "Did you mean word_count"), ("PiiModifier", "measured and not certified")],
+    [("word_cuont", "Did you mean word_count"), ("PiiModifier", "NeMo has no such class")],
 )
 def test_a_name_with_no_case_is_refused(name, message):
     with pytest.raises(CannotCompare, match=message):

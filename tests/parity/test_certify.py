@@ -18,6 +18,7 @@ def test_every_filter_and_modifier_agrees_with_nemo(tmp_path, monkeypatch):
     assert [example for case in certificate.cases for example in case.examples] == []
     assert {case.status for case in certificate.cases} == {"pass"}
     assert certificate.not_covered == []
+    assert {"PiiModifier", "RangeFilter"} <= set(certificate.only_ours)
 
 
 @pytest.mark.parametrize("name", [name for name in instruction_sets() if name != INSTRUCTION_SET])

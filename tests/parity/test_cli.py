@@ -1,6 +1,7 @@
 import json
 import sys
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -24,6 +25,11 @@ def test_agreement_exits_0_and_each_report_records_the_run(command, tmp_path):
     libraries = {"nemo-curator", "python", "regex", "ftfy", "fasttext", "nemo-sklearn"}
     assert libraries <= set(release["versions"])
 
+    released = json.loads((Path(__file__).parent / "certificate-0.1.0.json").read_text())
+    assert released.keys() <= report.keys()
+    for new, old in ((case, released["cases"][0]), (release, released["releases"][0])):
+        assert {key: type(new[key]) for key in old} == {key: type(old[key]) for key in old}
+
     suite = ElementTree.parse(tmp_path / "out/p.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("1", "0")
     assert suite.find("properties/property[@name='nemo-curator']").get("value") == "1.4.0"
@@ -39,22 +45,6 @@ def test_a_mismatch_exits_1_with_a_snippet_in_each_report(command, nemo, tmp_pat
     for report in (done.stdout, failure, (tmp_path / "p.md").read_text()):
         assert "theirs = nemo.WhiteSpaceFilter()" in report
         assert "\x1b" not in report
-
-
-@pytest.mark.parametrize(
-    ("args", "cause"),
-    [
-        (["--only", "nonsense"], "no filter or modifier is named 'nonsense'"),
-        (["--nemo", "0.8.0"], "too old"),
-        (["--nemo", "1.4.77"], "could not fetch"),
-        (["--corpus", "absent.jsonl"], "absent.jsonl"),
-        (["--examples", "0"], "not a whole number"),
-    ],
-)
-def test_a_wrong_call_exits_2_with_the_cause(command, args, cause):
-    done = command(*args)
-    assert done.returncode == 2
-    assert cause in done.stderr
 
 
 def test_no_nemo_exits_2_and_leaves_no_earlier_verdict(command, nemo, tmp_path):
@@ -80,38 +70,63 @@ def test_asking_for_a_case_that_cannot_be_compared_exits_2(command, nemo):
     assert "alpha: bs4 is not installed" in done.stderr
 
 
-@pytest.fixture
-def main(monkeypatch):
-    """The command in this process, so that a test can change what it finds."""
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("TRANSFORMERS_VERBOSITY", "error")
-    monkeypatch.setattr(cli, "set_hypothesis_home_dir", lambda _: None)
-    return lambda *args: cli.main(["certify", "--hash-seeds", "1", "--examples", "1", *args])
+def test_importing_another_release_than_the_one_asked_for_exits_2(run, monkeypatch):
+    monkeypatch.setattr("parity.reference.releases.import_path", lambda *_: sys.path)
+    done = run("certify", "--nemo", "1.3.0", "--only", "xml_header")
+    assert done.status == 2
+    assert "NeMo 1.3.0 was asked for, but 1.4.0 was imported" in done.err
 
 
-def test_importing_another_release_than_the_one_asked_for_exits_2(main, monkeypatch, capsys):
-    monkeypatch.setattr(cli, "import_path", lambda _: sys.path)
-    assert main("--nemo", "1.3.0", "--only", "xml_header") == 2
-    assert "NeMo 1.3.0 was asked for, but 1.4.0 was imported" in capsys.readouterr().err
-
-
-def test_require_all_exits_2_if_a_library_is_missing(main, monkeypatch, capsys):
+def test_require_all_exits_2_if_a_library_is_missing(run, monkeypatch):
     present, other = select(["xml_header", "alpha"])
-    monkeypatch.setattr(cli, "CASES", [present, replace(other, needs=["absent"])])
-    assert main() == 0
-    assert main("--require-all") == 2
-    assert "alpha: absent is not installed" in capsys.readouterr().err
+    monkeypatch.setattr(
+        cli, "CASES", [replace(present, sweeps=()), replace(other, needs=["absent"])]
+    )
+    assert run("certify").status == 0
+    done = run("certify", "--require-all")
+    assert done.status == 2
+    assert "alpha: absent is not installed" in done.err
 
 
-def test_a_case_in_which_both_sides_only_raise_exits_2(main, monkeypatch, capsys):
+def test_a_case_in_which_both_sides_only_raise_exits_2(run, monkeypatch):
     (case,) = select(["fasttext_quality"])
     monkeypatch.setattr(cli, "CASES", [replace(case, settings=[{}], drawn={}, sweeps=())])
     monkeypatch.setattr("parity.examination.DIVERGENCES", [])
-    assert main() == 2
-    assert "NeMo raised an error on every document" in capsys.readouterr().err
+    done = run("certify")
+    assert done.status == 2
+    assert "NeMo raised an error on every document" in done.err
 
 
-def test_a_function_that_has_gone_exits_2(main, monkeypatch, capsys):
+def test_a_function_that_has_gone_exits_2(run, monkeypatch):
     monkeypatch.delattr("nemo_sklearn.functional.numbers")
-    assert main("--only", "numbers") == 2
-    assert "has no attribute 'numbers'" in capsys.readouterr().err
+    done = run("certify", "--only", "numbers")
+    assert done.status == 2
+    assert "has no attribute 'numbers'" in done.err
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["--only", "nonsense"], "no filter or modifier is named 'nonsense'"),
+        (["--nemo", "0.8.0"], "too old"),
+        (["--nemo", "1.4.77"], "could not fetch"),
+        (["--corpus", "absent.jsonl"], "absent.jsonl"),
+        (["--config", "absent.yaml"], "absent.yaml"),
+        (["--config", "english", "--only", "urls"], "do not go together"),
+        (["--config", "english", "--set", "word_cuont.min_words=3"], "word_count"),
+        (["--set", "lang=de"], "Add --config"),
+        (["--sample", "3"], "Add --corpus"),
+    ],
+)
+def test_a_usage_error_exits_2_with_the_cause(run, args, cause):
+    done = run("certify", *args)
+    assert (done.status, done.json) == (2, None)
+    assert cause in done.err
+
+
+@pytest.mark.parametrize("named", ["report.json", ".", "*.json", "**/*"])
+def test_a_report_never_replaces_part_of_the_corpus(run, tmp_path, named):
+    (tmp_path / "report.json").write_text('{"text": "a"}')
+    done = run("certify", "--corpus", named)
+    assert (done.status, done.json) == (2, {"text": "a"})
+    assert "is part of the input" in done.err

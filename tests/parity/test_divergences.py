@@ -34,9 +34,11 @@ def with_pattern(nemo, pattern):
 
 def test_an_old_release_passes_with_its_divergence_counted(tmp_path):
     effort = Effort(examples=1, hash_seeds=1)
+    effort = replace(effort, corpus=["http://a.b/#porn", "http://a.b/porn"])
     certificate = certify(select(["pornographic_urls"]), import_path("1.2.0"), effort, tmp_path)
     assert (certificate.nemo, certificate.verdict) == ("1.2.0", "pass")
     assert certificate.cases[0].divergences["old URL pattern"] > 0
+    assert certificate.cases[0].corpus_divergences == {"old URL pattern": 1}
 
 
 def test_a_divergence_that_no_longer_occurs_fails(old_nemo):

@@ -76,6 +76,13 @@ MUTANTS = {
         "re.IGNORECASE",
         "re.IGNORECASE | re.ASCII",
     ),
+    ">= on a random draw": ("fasttext_quality", "fasttext_filters.py", ") > 1 -", ") >= 1 -"),
+    "a download allowed": (
+        "token_count",
+        "token_count.py",
+        "local_files_only=True",
+        "local_files_only=False",
+    ),
     "a published __init__ changed": (
         "remove_quotation",
         "modifiers/string/__init__.py",
@@ -91,6 +98,14 @@ def test_a_quiet_change_to_nemo_is_caught(nemo, name, file, old, new):
     certificate = nemo.certify(name)
     assert certificate.verdict == "fail"
     assert certificate.cases[0].examples
+
+
+def test_an_error_swallowed_only_for_japanese_is_caught(nemo):
+    old = "            parsed = mecab.parse(text)\n"
+    nemo.change(
+        "text_utils.py", old, f"            text = text.encode(errors='replace').decode()\n{old}"
+    )
+    assert nemo.certify("ja", examples=1).verdict == "fail"
 
 
 def test_an_unchanged_copy_passes(nemo):

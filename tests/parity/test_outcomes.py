@@ -6,7 +6,16 @@ from parity.outcomes import attempt, same
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [(0.0, -0.0), (1, 1.0), (1, True), (0.3, 0.1 + 0.2), ("a", "a ")]
+    ("one", "other"),
+    [
+        (0.0, -0.0),
+        (1, 1.0),
+        (1, True),
+        (0.3, 0.1 + 0.2),
+        ("a", "a "),
+        ([1], [1.0]),
+        ({"a": 0.0}, {"a": -0.0}),
+    ],
 )
 def test_outcomes_that_python_calls_equal_or_close_may_differ(one, other):
     assert not same(one, other)
