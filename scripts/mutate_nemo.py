@@ -3,8 +3,9 @@
 Usage: python scripts/mutate_nemo.py [NAME...], where a NAME is a class, function or table of
 NeMo's. A survivor is either a gap in the cases or a change with no effect, so read each.
 
-To take minutes and not an hour, NeMo runs in this process and meets only our methods. Those
-comparisons are a part of a default certification's, so what is caught here is caught there.
+To be quick, NeMo runs in this process and is compared with our methods alone, on the cases of the
+changed class, until the first difference. Those comparisons are part of a default certification,
+so what is caught here is caught there.
 """
 
 import ast
@@ -17,6 +18,7 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -26,16 +28,17 @@ from pathlib import Path
 from typing import Any
 
 from parity.cases import CASES, Case
-from parity.compare import Comparer, Comparison, Trial
+from parity.compare import Comparison, Trial
+from parity.divergences import DIVERGENCES
 from parity.examination import Effort
 from parity.interfaces import our_class
-from parity.outcomes import Raised, attempt
+from parity.outcomes import Raised, Subject, attempt, same
 from parity.reference import Reference, child, loader
 from parity.trials import SHORT, Trials
 
 _METHODS = {"score_document", "keep_document", "modify_document"}
 _SOURCES = ("filters/*/**/*.py", "modifiers/*/*.py", "utils/constants.py", "utils/text_utils.py")
-# What downloads, warns, or words a message has no bearing on a result.
+# Code that downloads, warns or builds a message cannot change a result.
 _NO_RESULT = re.compile(
     r"def (model_check_or_download|_download_histograms)|msg = |warnings\.warn|print\("
     r"|self\._name = |super\(\)|if not os\.path\.isdir|['\"]"
@@ -59,44 +62,59 @@ class _ThisProcess(Reference):
 
 
 class _Judge:
-    """Compares a case with the NeMo now on disk. Most mutants can share their documents."""
+    """Compares a case with the NeMo now on disk. Most mutants share documents and our answers."""
 
     def __init__(self, case: Case, scratch: Path) -> None:
         self.case = case
         self.scratch = scratch
-        self.comparer = Comparer(_ThisProcess(), case.function, case.seeded)
-        self.made: dict[str, tuple[Trials, Iterator[tuple[str, list[Trial]]]]] = {}
+        self.made: dict[str, tuple[Subject, Iterator[tuple[Trial, child.Answers]]]] = {}
 
     def differs(self) -> bool:
-        parameters, constants = child.describe(self.case.kind)
-        if list(parameters.items()) != list(child.parameters(our_class(self.case.kind)).items()):
+        kind = self.case.kind
+        parameters, constants = child.describe(kind)
+        if list(parameters.items()) != list(child.parameters(our_class(kind)).items()):
             return True
-        key = repr(replace(constants, numbers=[n for n in constants.numbers if n > SHORT]))
+        key = repr(replace(constants, numbers=sorted(n for n in constants.lengths if n > SHORT)))
         if key not in self.made:
             trials = Trials.of(
                 self.case, parameters, constants, Effort.examples, Effort.seed, self.scratch
             )
             self.made = dict(itertools.islice(self.made.items(), 4))
-            self.made[key] = trials, itertools.tee(trials.generated(), 1)[0]
-        trials, rounds = self.made[key]
-        for _, batch in copy.copy(rounds):
-            results = self._run(batch)
-            if any(r.differences for r in results) or any(
-                r.differences for r in self._run(trials.at_thresholds(results))
-            ):
-                return True
-        return False
+            self.made[key] = trials.subjects[0], itertools.tee(_answered(trials), 1)[0]
+        subject, answered = self.made[key]
+        own = (d for d in DIVERGENCES if d.kinds and kind in d.kinds)
+        if not all(attempt(d.holds, _ThisProcess(), subject) is True for d in own):
+            return True
+        return not all(_agrees(trial, ours) for trial, ours in copy.copy(answered))
 
-    def _run(self, trials: list[Trial]) -> list[Comparison]:
-        return self.comparer.run(
-            [replace(t, through=_METHODS & set(t.through or _METHODS)) for t in trials]
+
+def _answered(trials: Trials) -> Iterator[tuple[Trial, child.Answers]]:
+    """Each trial of a certification, with the answers of our methods."""
+
+    def ours(trial: Trial) -> tuple[Trial, child.Answers]:
+        return trial, child.answer_of_class(
+            our_class(trial.subject.kind), trial.subject, trial.texts
         )
+
+    for _, batch in trials.generated():
+        results = []
+        for trial, answers in map(ours, batch):
+            results.append(Comparison(trial, answers.values))
+            yield trial, answers
+        yield from map(ours, trials.at_thresholds(results))
+
+
+def _agrees(trial: Trial, ours: child.Answers) -> bool:
+    (theirs,) = child.answer([(trial.subject, trial.texts)])
+    through = set(trial.through or _METHODS)
+    if through & _METHODS - {"keep_document"} and not same(theirs.values, ours.values):
+        return False
+    return "keep_document" not in through or same(theirs.keeps, ours.keeps)
 
 
 def main(names: list[str]) -> None:
     os.environ["HF_HUB_OFFLINE"] = "1"
     warnings.simplefilter("ignore")
-    sys.dont_write_bytecode = True  # or two mutants of one size and second would share a cache
     spec = find_spec(loader.PACKAGE)
     assert spec
     assert spec.origin
@@ -123,7 +141,8 @@ def main(names: list[str]) -> None:
                         survived += 1
                         print(f"  survived: {change}")
                 file.write_text(ast.unparse(tree), encoding="utf-8")
-                print(f"after {name}: {caught} caught, {survived} survived", flush=True)
+                counts = f"{caught} caught, {survived} survived"
+                print(f"after {name}: {counts}, {time.process_time():.0f} s of CPU", flush=True)
 
 
 def _is_caught(file: Path, tree: ast.Module, judges: list[_Judge]) -> bool:
@@ -156,12 +175,12 @@ def _cases(name: str, definitions: dict[str, ast.stmt]) -> list[Case]:
     if name == "get_word_splitter":
         return [case for case in found if case.name == "mean_word_length"]
     spaced = [case for case in found if not case.part][: 1 if name[0].isupper() else 2]
-    # jieba gives white space as words, so there it matters how a text is stripped.
-    return spaced + [case for case in found if case.part == "zh" and case.kind == name]
+    # jieba gives white space as words, so stripping matters there, and MeCab raises errors.
+    return spaced + [case for case in found if case.part and case.kind == name]
 
 
 def _mutate(node: ast.AST) -> Iterator[str]:
-    """Make each change below `node` in turn, and undo it when the caller has had its look."""
+    """Make each change below `node` in turn, and undo it after the caller has tried it."""
     for field, value in ast.iter_fields(node):
         if field in ("annotation", "returns", "bases", "targets"):
             continue
