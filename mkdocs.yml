@@ -48,6 +48,7 @@ nav:
       - Moving from NeMo: moving-from-nemo.md
       - scikit-learn: scikit-learn.md
       - Learning from labels: quality.md
+      - Certification: certification.md
       - The report: report.md
       - The command: command.md
       - File formats: formats.md
@@ -64,6 +65,7 @@ nav:
   - Reference:
       - Ties and reproducibility: ties.md
       - Parity: parity.md
+      - Certified releases: parity-releases.md
       - Speed: speed.md
       - Limits: limits.md
       - API: api.md

@@ -18,12 +18,14 @@ jobs:
       matrix:
         python: ["3.11", "3.12", "3.13"]
     env:
-      # Each push against the release that we match; each week against NeMo's newest.
+      # Each push against the release that we match. Each week against NeMo's newest release
+      # and its main branch.
       NEMO: ${{ github.event_name == 'schedule' && 'latest' || '1.4.0' }}
+      BRANCH: ${{ github.event_name == 'schedule' && 'https://github.com/NVIDIA-NeMo/Curator@main' || '' }}
       SEED: ${{ github.event_name == 'schedule' && github.run_number || 0 }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
+      - uses: actions/checkout@v6
+      - uses: astral-sh/setup-uv@v7
         with:
           python-version: ${{ matrix.python }}
           activate-environment: true
@@ -31,9 +33,9 @@ jobs:
         run: uv pip install -e '.[arrow,code,ja,parity,tokens,zh]' fasttext==0.9.3
       - name: Certify
         run: >
-          python -m parity certify --nemo "$NEMO" --seed "$SEED" --require-all
+          python -m parity certify --nemo "$NEMO" ${BRANCH:+"$BRANCH"} --seed "$SEED" --require-all
           --json reports/parity.json --junit reports/parity.xml --markdown "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: parity-python-${{ matrix.python }}
