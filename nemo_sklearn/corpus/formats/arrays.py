@@ -142,7 +142,7 @@ def row_sizes(array: Any) -> NDArray[np.int64]:
         offsets = _offsets(array, pa.types.is_large_list(kind))
         values = array.values[offsets[0] : offsets[-1]]
         if pa.types.is_primitive(values.type):
-            return np.diff(offsets) * _width(values.type)
+            return np.diff(offsets * _width(values.type))
         return np.diff(np.append(0, row_sizes(values).cumsum())[offsets - offsets[0]])
     if pa.types.is_struct(kind) or isinstance(kind, pa.BaseExtensionType):
         return sum(map(row_sizes, _children(array)), np.zeros(count, np.int64))

@@ -2,11 +2,13 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO, Final
 
 import pyarrow as pa
 
 from nemo_sklearn.corpus.failures import Unreadable, describe
+from nemo_sklearn.corpus.formats.metadata import range_index
 from nemo_sklearn.corpus.formats.table_sink import TableSink
 from nemo_sklearn.corpus.formats.tables import DAMAGE, Origin, Rows, read_rows
 
@@ -17,20 +19,29 @@ def read(file: BinaryIO, compression: None) -> Iterator[Rows]:
     try:
         is_file_form = file.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         file.seek(0, io.SEEK_END)  # from now on, no read can ask for more than the file holds
-        file.seek(0)
-        options = pa.ipc.IpcReadOptions(use_threads=False)
-        reader = (pa.ipc.open_file if is_file_form else pa.ipc.open_stream)(file, options=options)
-        origin = Origin("arrow", {"is_file_form": is_file_form})
-        batches = _file_batches(reader) if is_file_form else _stream_batches(reader, file)
-        yield from read_rows(reader.schema, map(_validated, batches), origin)
+        schema, batches = _open(file, is_file_form)
+        rows = None
+        if range_index(schema):  # only then is the count worth a pass of its own
+            with suppress(pa.ArrowInvalid, OSError, EOFError):
+                rows = sum(map(len, batches))
+            schema, batches = _open(file, is_file_form)
+        origin = Origin("arrow", {"is_file_form": is_file_form}, rows=rows)
+        yield from read_rows(schema, map(_validated, batches), origin)
     except MemoryError:
         raise
     except DAMAGE as error:
         raise Unreadable(f"is not Arrow IPC, or is truncated: {describe(error)}") from error
 
 
-def _file_batches(reader: Any) -> Iterator[Any]:
-    return map(reader.get_batch, range(reader.num_record_batches))
+def _open(file: BinaryIO, is_file_form: bool) -> tuple[Any, Iterator[Any]]:
+    """The schema and the record batches."""
+    file.seek(0)
+    options = pa.ipc.IpcReadOptions(use_threads=False)
+    if is_file_form:
+        reader = pa.ipc.open_file(file, options=options)
+        return reader.schema, map(reader.get_batch, range(reader.num_record_batches))
+    reader = pa.ipc.open_stream(file, options=options)
+    return reader.schema, _stream_batches(reader, file)
 
 
 def _stream_batches(reader: Any, file: BinaryIO) -> Iterator[Any]:
@@ -38,7 +49,7 @@ def _stream_batches(reader: Any, file: BinaryIO) -> Iterator[Any]:
     for batch in reader:
         end = file.tell()
         yield batch
-    # pyarrow does not miss the marker, so a stream cut between two batches would pass for whole.
+    # pyarrow does not require the end marker, so a stream cut between batches would pass.
     if file.tell() == end:
         raise EOFError("it is truncated: the end-of-stream marker is missing")
 

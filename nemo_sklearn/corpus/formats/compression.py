@@ -84,6 +84,7 @@ class _Decompressed(io.RawIOBase):
         self.is_trusted = True
         self._file = file
         self._compression = compression
+        self._errors: tuple[type[Exception], ...] = (EOFError, *_codec(compression).errors)
         self._position = 0
 
     def readable(self) -> bool:
@@ -121,7 +122,7 @@ class _GzipMembers(_Decompressed):
     def readinto(self, buffer: Any) -> int:
         try:
             size = 0 if self.damage else self._read(memoryview(buffer)[: 4 * _READ_BYTES])
-        except (EOFError, *_codec("gzip").errors) as error:
+        except self._errors as error:
             self._note(error, "Not a gzipped file" in str(error))
             return 0
         self._position += size
@@ -130,7 +131,7 @@ class _GzipMembers(_Decompressed):
     def _read(self, buffer: memoryview) -> int:
         try:
             return int(self._reader.readinto1(buffer))
-        except (EOFError, *_codec("gzip").errors):
+        except self._errors:
             if not self._can_retry:
                 raise
         self._file.seek(0)
@@ -148,7 +149,7 @@ class _Members(_Decompressed):
     def readinto(self, buffer: Any) -> int:
         try:
             content = b"" if self.damage else self._decompress(len(buffer))
-        except (EOFError, *_codec(self._compression).errors) as error:
+        except self._errors as error:
             self._note(error, self._position == self._member_start)
             return 0
         buffer[: len(content)] = content

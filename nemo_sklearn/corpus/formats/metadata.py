@@ -18,27 +18,33 @@ _MALFORMED: Final = (ValueError, LookupError, TypeError, AttributeError, Overflo
 _SPARK_TYPES: Final = {"int64": "long", "double": "double", "string": "string", "bool": "boolean"}
 
 
+def range_index(schema: Any) -> tuple[Any, range] | None:
+    """The name and values of pandas' range index. The default one (0, 1, 2, ...) holds no ids."""
+    with suppress(*_MALFORMED):
+        (index,) = json.loads(schema.metadata[b"pandas"])["index_columns"]
+        name, ids = index["name"], range(index["start"], index["stop"], index["step"])
+        if name is not None or (ids.start, ids.step) != (0, 1):
+            return name, ids
+    return None
+
+
 def with_stored_index(batch: Any, first: int, total: int | None) -> Any:
     """`batch` with pandas' range index as a column, which survives the loss of some rows.
 
-    The batch starts at row `first` of `total`. The default index (0, 1, 2, ...) is no id, and is
-    not stored.
+    The batch starts at row `first` of `total`. pandas ignores a range of any other length.
     """
-    metadata = batch.schema.metadata or {}
+    name, ids = range_index(batch.schema) or (None, None)
     with suppress(*_MALFORMED):
-        pandas = json.loads(metadata[b"pandas"])
-        (index,) = pandas["index_columns"]
-        name, ids = index["name"], range(index["start"], index["stop"], index["step"])
-        if (name is None and (ids.start, ids.step) == (0, 1)) or total not in (None, len(ids)):
-            return batch
-        is_free = isinstance(name, str) and name not in batch.column_names
-        field = name if is_free else "__index_level_0__"
-        pandas["index_columns"] = [field]
-        types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
-        pandas["columns"].append({"name": name, "field_name": field, **types})
-        column = from_numpy(ids.start + ids.step * (first - 1 + np.arange(len(batch))))
-        metadata |= {b"pandas": json.dumps(pandas).encode()}
-        return batch.append_column(field, column).replace_schema_metadata(metadata)
+        if ids is not None and len(ids) == total:
+            pandas = json.loads(batch.schema.metadata[b"pandas"])
+            is_free = isinstance(name, str) and name not in batch.column_names
+            field = name if is_free else "__index_level_0__"
+            pandas["index_columns"] = [field]
+            types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+            pandas["columns"].append({"name": name, "field_name": field, **types})
+            column = from_numpy(ids.start + ids.step * (first - 1 + np.arange(len(batch))))
+            metadata = batch.schema.metadata | {b"pandas": json.dumps(pandas).encode()}
+            return batch.append_column(field, column).replace_schema_metadata(metadata)
     return batch
 
 

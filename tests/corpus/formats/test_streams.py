@@ -6,11 +6,16 @@ import pickle
 import random
 from contextlib import suppress
 
+import pyarrow as pa
 import pytest
 
+from nemo_sklearn import filter_files
 from nemo_sklearn.corpus.failures import Damaged, Unreadable
 from nemo_sklearn.corpus.formats import CHUNK_BYTES, FileFormat, read_chunks
-from tests.corpus.formats.samples import convert, in_every_format, texts
+from nemo_sklearn.filters import WordCountFilter
+from nemo_sklearn.modifiers import PiiModifier
+from tests.corpus.files import GOOD, SHORT, put, tree
+from tests.corpus.formats.samples import convert, in_every_format, parquet_bytes, texts
 
 NOISE = random.Random(0)
 PAGES = [{"id": id, "text": NOISE.randbytes(40).hex(), "tags": [{"a": "b"}]} for id in range(9)]
@@ -108,3 +113,22 @@ def test_a_large_record_is_a_chunk_of_its_own_that_can_be_marked_invalid(name):
     batch = large.as_invalid("too large").parse(["text"])
     assert (len(batch), batch.faults, batch.place(0)) == (1, {0: "too large"}, 5)
     assert chunks[-1].as_invalid("too large") is None
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.wet", "a.parquet", "a.feather"])
+def test_personal_data_is_written_nowhere(command, name):
+    secret = "jo@example.org"
+    pages = [{"text": f"{text} Write to {secret} now."} for text in (GOOD, SHORT, GOOD)]
+    data = in_every_format(pages)[name]
+    if name == "a.jsonl":
+        lines = ['{"text":"%s","text":"No address."}', '{"text":"%s","text":null}', '{"text":"%s']
+        data += "\n".join(line % secret for line in lines).encode()
+    if name == "a.parquet":
+        text = pa.array([page["text"] for page in pages]).dictionary_encode()
+        data = parquet_bytes(pa.table({"text": text}), compression="none")
+    put(name, data)
+    steps = [WordCountFilter(), PiiModifier(supported_entities=["EMAIL_ADDRESS"])]
+    summary = filter_files(steps, name, "out", rejects="rejects")
+    written = b"".join([*tree("out", hidden=True).values(), *tree("rejects").values()])
+    assert (summary["kept"], SHORT.encode() in written) == (2, True)
+    assert secret.encode() not in written

@@ -186,6 +186,12 @@ def test_pandas_reads_back_its_index(command, index, kind):
         assert "word_count" in written
 
 
+@pytest.mark.parametrize("name", ["a.parquet", "a.arrow"])
+def test_a_range_index_that_no_longer_fits_its_table_gives_no_ids(name):
+    table = pa.Table.from_pandas(pd.DataFrame(numbered(3), pd.RangeIndex(7, 10, name="key")))
+    assert read(name, convert(name, stored(name, table[1:]))).column_names == ["id", "text"]
+
+
 def test_pandas_default_index_adds_no_column(command):
     pd.DataFrame(numbered(3)).to_parquet("a.parquet")
     command("filter a.parquet -o out")
