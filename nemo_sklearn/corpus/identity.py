@@ -26,6 +26,7 @@ from nemo_sklearn.text.operators import Operator
 from nemo_sklearn.text.secrets import Secret
 
 _FILE_WORDS: Final = {"path", "file", "classifier", "regressor"}
+_LARGE_FILE: Final = 16 << 20
 _MAX_DEPTH: Final = 100
 _SCALARS: Final = (type(None), bool, int, float, complex, str, bytes)
 # Their objects describe the process, not the step.
@@ -95,7 +96,20 @@ def _key_digest(operator: object) -> dict[str, str]:
 def _file_digest(value: object) -> str | None:
     if not isinstance(value, str | os.PathLike) or not os.path.isfile(value):  # noqa: PTH113
         return None
-    with Path(value).open("rb") as file:
+    status = Path(value).stat()
+    if status.st_size < _LARGE_FILE:
+        return _content_digest(value)
+    return _remembered_digest(Path(value).resolve(), status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def _remembered_digest(path: Path, modified: int, changed: int) -> str:
+    """Reading a large model takes longer than a small job does."""
+    return _content_digest(path)
+
+
+def _content_digest(path: str | os.PathLike[str]) -> str:
+    with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
