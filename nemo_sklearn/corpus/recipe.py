@@ -131,9 +131,7 @@ def _working_copy(step: Step) -> Step:
 
 
 def _holds_gil(step: Step) -> bool:
-    operator = step.operator
-    is_declared = getattr(operator, "holds_gil", False) or getattr(operator, "needs_model", False)
-    return is_declared or not is_built_in(operator)
+    return not is_built_in(step.operator) or getattr(step.operator, "holds_gil", False)
 
 
 def _piece_bytes(operator: object) -> int | None:
