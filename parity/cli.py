@@ -91,6 +91,7 @@ def _certify(args: Namespace, scratch: Path) -> int:
     for source in sources:
         certificate = certificate_for(source)
         source.require(certificate.nemo)
+        certificate = replace(certificate, only_ours=[]) if args.only else certificate
         found.append(replace(certificate, source=source.origin, corpus_notes=corpus.notes))
         certificates.show(found[-1], Console())
     if not (failed := any(certificate.mismatches for certificate in found)):

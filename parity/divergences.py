@@ -336,8 +336,8 @@ DIVERGENCES = [
         _two_letters,
         ["FastTextLangId"],
         up_to=(1, 3),
-        remedy="No decision depends on it. To remove the difference, set `score_field: null` on "
-        "the `ScoreFilter` of STEP, or use NeMo 1.4.",
+        remedy="No decision depends on it. To remove the difference, do not store the score of "
+        "STEP (`score_field: null` in a `ScoreFilter`), or use NeMo 1.4.",
         in_score_field_only=True,
     ),
     Divergence(

@@ -83,14 +83,14 @@ class Comparison:
     ) -> dict[int, _Parting]:
         assert pair.stage
         nemo, own = theirs.steps[pair.name], ours.steps[pair.name]
-        rows = [r for r in nemo if r not in earlier and not _agree(pair, nemo[r], own[r])]
+        rows = [r for r in nemo if r not in earlier and not _agree(pair, nemo[r], own.get(r))]
         causes = self._causes(pair, {r: (theirs.inputs[pair.name][r], nemo[r].value) for r in rows})
         found = {}
         for row in rows:
             cause = causes.get(row)
             unseen = cause and BY_NAME[cause].in_score_field_only and not pair.stage.stores
-            if not (unseen and nemo[row].keep == own[row].keep):
-                shown = contrast(nemo[row], own[row], pair.step.rejects)
+            if not (unseen and row in own and nemo[row].keep == own[row].keep):
+                shown = contrast(nemo[row], own.get(row), pair.step.rejects)
                 found[row] = _Parting(pair.name, *shown, cause)
         return found
 
@@ -128,15 +128,15 @@ class Comparison:
         if kept != (row not in theirs.stopped_at):
             return _Parting(step, *contrast(Row(keep=not kept), Row(keep=kept), decides=True))
         for name, column in written.items() if kept else ():
-            value = theirs.columns[name][row]
+            value = theirs.columns[name][row] if name in theirs.columns else None
             if not _same_value(value, column[row]):
                 shown = contrast(Row(value), Row(column[row]), decides=False)
                 return _Parting(step, *(f"{name} is {each}" for each in shown))
         return None
 
 
-def _agree(pair: Pair, theirs: Row, ours: Row) -> bool:
-    if isinstance(theirs.value, Raised) or theirs.keep != ours.keep:
+def _agree(pair: Pair, theirs: Row, ours: Row | None) -> bool:
+    if ours is None or isinstance(theirs.value, Raised) or theirs.keep != ours.keep:
         return False
     assert pair.stage
     # Our executor does not reveal a user's own score unless the pipeline stores it.

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,6 +22,8 @@ from parity.reference.stages import Row
 _SCORE = "\0score"
 """A field for a score that the pipeline does not store."""
 _CONTEXT = 30
+# The workers are threads, and a user's own class need not be thread-safe.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,8 @@ def written_field(pair: Pair) -> str | None:
 def run_plan(plan: Plan, table: Table) -> tuple[list[bool], dict[str, list[Any]]]:
     """Which documents our executor keeps, and the fields that it writes."""
     try:
-        outcome = plan.run(table)
+        with _ONE_AT_A_TIME:
+            outcome = plan.run(table)
     except Exception as error:
         row = getattr(error, "row", None)
         where = f" on the document {table.documents[row].id}" if isinstance(row, int) else ""

@@ -62,13 +62,16 @@ def prepare(stages: Sequence[Stage], import_modules: Callable[[], object], title
 def run(name: str, inputs: Sequence[Any], seed: int) -> list[Row]:
     """Run a prepared stage. Two processes that are given one `seed` make the same random draws."""
     import_module("numpy").random.seed(seed)
-    # One error ends NeMo's whole batch, so the likely causes are each given a batch of their own.
-    alone = [row for row, value in enumerate(inputs) if value is None or not str(value).strip()]
-    others = sorted(set(range(len(inputs))) - set(alone))
-    results: dict[int, Row] = {}
-    for rows in filter(None, [others, *([row] for row in alone)]):
-        results.update(zip(rows, _isolating(name, [inputs[row] for row in rows]), strict=True))
-    return [results[row] for row in range(len(inputs))]
+    # One error ends NeMo's whole batch, so each null or blank value gets a batch of its own.
+    blanks = dict.fromkeys(value for value in inputs if _is_blank(value))
+    apart = {value: _isolating(name, [value])[0] for value in blanks}
+    others = [value for value in inputs if not _is_blank(value)]
+    rows = iter(_isolating(name, others) if others else ())
+    return [apart[value] if _is_blank(value) else next(rows) for value in inputs]
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def _isolating(name: str, inputs: Sequence[Any]) -> list[Row]:

@@ -206,4 +206,5 @@ def _settings(certificate: Certificate) -> dict[str, str]:
 
 def _verdict(certificate: Certificate, title: str | None = None) -> str:
     counts = f"{certificate.compared:,} comparisons, {certificate.mismatches:,} mismatches"
-    return f"NeMo {title or one_line(certificate.title)}: {certificate.verdict}. {counts}."
+    verdict = certificate.verdict if certificate.compared else "no verdict"
+    return f"NeMo {title or one_line(certificate.title)}: {verdict}. {counts}."
