@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from nemo_sklearn.corpus.formats import (
     FieldSurvey,
     FileFormat,
 )
-from nemo_sklearn.corpus.pieces import Piece, StepError, Verdict
+from nemo_sklearn.corpus.pieces import TOO_LARGE, Piece, StepError, Verdict
 from nemo_sklearn.corpus.recipe import Recipe
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.state import settings_digest
@@ -31,8 +31,6 @@ from nemo_sklearn.corpus.tasks import Result
 from nemo_sklearn.plan.batch import Fields, Mask
 
 Judge = Callable[[Fields], Verdict]
-
-_TOO_LARGE: Final = "the record does not fit in memory"
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ class Job:
         try:
             return self._process(formats, chunk, judge or self.recipe.judge)
         except MemoryError:
-            if (stand_in := chunk.as_invalid(_TOO_LARGE)) is None:
+            if (stand_in := chunk.as_invalid(TOO_LARGE)) is None:
                 raise
         return self._process(formats, stand_in, self.recipe.judge)
 
@@ -138,18 +136,18 @@ class Job:
         return Result(parts, tally, FieldSurvey.of(batch, plan.inputs))
 
     def _judged(self, batch: Batch, records: Fields, judge: Judge) -> Verdict:
-        """The verdict on a batch. A record for which a step lacks memory is marked invalid."""
+        """The verdict on a batch. A record that is too much for a step is marked invalid."""
         while True:
             try:
                 return judge(records)
             except StepError as error:
-                row, cause = error.row, error.cause
-                if not error.is_memory:
+                row, fault = error.row, error.fault
+                if fault == TOO_LARGE and (row is None or row in batch.faults or len(batch) == 1):
+                    raise MemoryError from None
+                if fault is None or row is None or row in batch.faults:
                     place = "" if row is None else f"{batch.unit} {batch.place(row)}: "
-                    raise Unfinished(place + cause) from error.__cause__
-            if row is None or row in batch.faults or len(batch) == 1:
-                raise MemoryError
-            batch.faults[row] = _TOO_LARGE
+                    raise Unfinished(place + error.cause) from error.__cause__
+            batch.faults[row] = fault
             records = Piece.of(records, self.recipe.plan)
             for values in records.columns.values():
                 values[row] = None

@@ -12,6 +12,8 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn.plan.batch import Column, Fields, Mask
 from nemo_sklearn.plan.run import Plan
 
+TOO_LARGE: Final = "the record does not fit in memory"
+
 # A step spends about as long on a record as on this much more text.
 _RECORD_BYTES: Final = 100
 
@@ -19,9 +21,11 @@ _RECORD_BYTES: Final = 100
 class StepError(Exception):
     """A step's error as plain data, because the error itself may not pickle."""
 
-    def __init__(self, cause: str, row: int | None, is_memory: bool) -> None:
-        super().__init__(cause, row, is_memory)
-        self.cause, self.row, self.is_memory = cause, row, is_memory
+    def __init__(self, cause: str, row: int | None, fault: str | None) -> None:
+        super().__init__(cause, row, fault)
+        self.cause, self.row = cause, row
+        self.fault = fault
+        """If the record is merely too much for the step, the reason for which it is invalid."""
 
 
 @dataclass(frozen=True)

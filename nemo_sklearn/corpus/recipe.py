@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, Final
 
 from nemo_sklearn.corpus.identity import is_built_in, step_digest
-from nemo_sklearn.corpus.pieces import Piece, StepError, Verdict, join, split
+from nemo_sklearn.corpus.pieces import TOO_LARGE, Piece, StepError, Verdict, join, split
 from nemo_sklearn.corpus.privacy import Cleaner
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.modifiers import PiiModifier
@@ -101,7 +101,7 @@ class Recipe:
             if self.is_private:
                 cause = f"{type(error).__name__} (its message is hidden: it may quote the text)"
             place = None if row is None else first_row + row
-            failure = StepError(cause, place, isinstance(error, MemoryError))
+            failure = StepError(cause, place, _fault(error))
             raise failure from (None if self.is_private else error)
         return Verdict(
             outcome.rejected_by,
@@ -112,6 +112,10 @@ class Recipe:
             rejects_modified=cleaned[0],
             rejects_added=cleaned[1],
         )
+
+
+def _fault(error: BaseException) -> str | None:
+    return TOO_LARGE if isinstance(error, MemoryError) else None
 
 
 def _unpacked(packed: list[bytes], hash_seed: int, options: dict[str, bool]) -> Recipe:
@@ -131,7 +135,10 @@ def _working_copy(step: Step) -> Step:
 
 
 def _holds_gil(step: Step) -> bool:
-    return not is_built_in(step.operator) or getattr(step.operator, "holds_gil", False)
+    if not is_built_in(step.operator):
+        return True
+    # Judging a stored score runs none of a filter's slow code.
+    return step.stage != "Filter" and getattr(step.operator, "holds_gil", False)
 
 
 def _piece_bytes(operator: object) -> int | None:
