@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, redirect_stdout
 from typing import Any, Final, TextIO
 
@@ -43,10 +43,11 @@ def run_command(arguments: Namespace, stdout: TextIO | None) -> dict[str, Any]:
                 summary, output = _report(arguments, monitor, check_sources)
             else:
                 options = {name: getattr(arguments, name) for name in _JOB_OPTIONS}
-                run = _pipeline if arguments.command == "run" else _filter_or_score
-                summary, output = run(
-                    arguments, monitor, stdout, check_sources=check_sources, **options
-                )
+                options["check_sources"] = check_sources
+                if arguments.command == "run":
+                    summary, output = _pipeline(arguments, monitor, **options)
+                else:
+                    summary, output = _filter_or_score(arguments, monitor, stdout, **options)
         if copy:
             copy.write(json.dumps(summary, indent=2) + "\n")
         print(closing_table(summary, monitor, output and redact(output)))
@@ -75,9 +76,7 @@ def _filter_or_score(
     return summary, str(output)
 
 
-def _pipeline(
-    arguments: Namespace, monitor: Monitor, stdout: TextIO | None, **options: Any
-) -> tuple[dict[str, Any], str]:
+def _pipeline(arguments: Namespace, monitor: Monitor, **options: Any) -> tuple[dict[str, Any], str]:
     with usage_errors():
         import_modules(arguments.imports)
         file = read_pipeline(arguments.pipeline, arguments.overrides)
@@ -85,7 +84,7 @@ def _pipeline(
 
 
 def _report(
-    arguments: Namespace, monitor: Monitor, check_sources: Any
+    arguments: Namespace, monitor: Monitor, check_sources: Callable[[Sequence[Source]], None]
 ) -> tuple[dict[str, Any], str | None]:
     from nemo_sklearn.corpus.reporting import report_files
 

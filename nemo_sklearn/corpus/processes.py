@@ -20,7 +20,7 @@ from nemo_sklearn.corpus.pieces import Piece, Verdict, join, split
 from nemo_sklearn.corpus.recipe import Recipe
 from nemo_sklearn.plan.batch import Fields
 
-START_SECONDS = 0.2
+_START_SECONDS: Final = 0.2
 """A job that is over sooner than this is spared the workers' start."""
 _PIECE_SECONDS: Final = 0.15
 # With more cores, feeding the workers needs all of this process's GIL.
@@ -54,7 +54,9 @@ class ProcessPool:
         self._free.put(self._own_slot)
         self._workers: list[Any] = []
         self._has_workers = self._has_warned = self._is_closed = False
-        self._starter = threading.Timer(START_SECONDS, self._start)
+        # Between two pieces, because while a step holds the GIL each system call waits 5 ms for it.
+        self._starter = threading.Timer(_START_SECONDS, self._here.submit, [self._start])
+        self._starting = threading.Lock()
         self._piece_bytes = 1
 
     def __enter__(self) -> Self:
@@ -72,8 +74,9 @@ class ProcessPool:
         self._starter.cancel()
         if self._starter.is_alive():
             self._starter.join()
-        for worker in self._workers:
-            worker.shutdown(kill_workers=True)
+        with self._starting:
+            for worker in self._workers:
+                worker.shutdown(kill_workers=True)
         self._here.shutdown(wait=False)
 
     def judge(self, records: Fields) -> Verdict:
@@ -109,19 +112,25 @@ class ProcessPool:
         from loky import ProcessPoolExecutor
 
         # Each worker has an executor of its own, so that it is known which of them are ready.
-        for _ in range(self._worker_count):
-            if self._is_closed:
-                return
-            self._workers.append(worker := ProcessPoolExecutor(1, env=_ONE_THREAD))
-            loading = worker.submit(_load, self._packed, os.getpid())
-            loading.add_done_callback(partial(self._admit, worker))
+        try:
+            with self._starting:
+                while len(self._workers) < self._worker_count and not self._is_closed:
+                    self._workers.append(worker := ProcessPoolExecutor(1, env=_ONE_THREAD))
+                    loading = worker.submit(_load, self._packed, os.getpid())
+                    loading.add_done_callback(partial(self._admit, worker))
+        except Exception as error:  # as where there is no shared memory, or a limit on processes
+            self._warn(error)
 
     def _admit(self, worker: Any, loading: "Future[None]") -> None:
-        if (error := loading.exception()) is None:
-            self._has_workers = True
-            for _ in range(2):  # a second piece waits in the worker while the first is returned
-                self._free.put(partial(worker.submit, _judge))
-        elif not self._has_warned and not self._is_closed:
+        if (error := loading.exception()) is not None:
+            return self._warn(error)
+        self._has_workers = True
+        for _ in range(2):  # a second piece waits in the worker while the first is returned
+            self._free.put(partial(worker.submit, _judge))
+        return None
+
+    def _warn(self, error: BaseException) -> None:
+        if not self._has_warned and not self._is_closed:
             self._has_warned = True
             self._note(f"fewer cores are used, as a worker failed to start: {describe(error)}")
 
