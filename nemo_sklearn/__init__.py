@@ -16,7 +16,10 @@ if TYPE_CHECKING:
         FilterSelector,
         Modifier,
         QualityClassifier,
+        QualityRegressor,
+        RegressorFilter,
         ScoreTransformer,
+        load_model,
         tune_thresholds,
     )
     from nemo_sklearn.plan.steps import Step
@@ -31,12 +34,15 @@ __all__ = [
     "InputError",
     "Modifier",
     "QualityClassifier",
+    "QualityRegressor",
+    "RegressorFilter",
     "ScoreTransformer",
     "Step",
     "Unfinished",
     "UsageError",
     "filter_files",
     "instruction_sets",
+    "load_model",
     "score_files",
     "tune_thresholds",
 ]

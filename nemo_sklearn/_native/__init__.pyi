@@ -41,6 +41,8 @@ class Texts:
         """Raise for the first null and, unless `surrogates`, lone surrogate."""
     def only(self, mask: NDArray[np.bool_]) -> Texts:
         """The same rows, null where `mask` is false."""
+    def take(self, rows: NDArray[np.intp]) -> Texts:
+        """These rows, in this order. The text is shared, not copied."""
     def replace(self, values: list[str | None]) -> Texts:
         """The same rows, changed where a value is not `None`."""
     def patch(self, items: list[Any]) -> None:

@@ -1,70 +1,65 @@
-"""Raw text to a probability that it is worth keeping."""
+"""A classifier of raw text by its quality."""
 
-import copy
 from typing import Any, Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit, softmax
 from sklearn.base import ClassifierMixin
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from nemo_sklearn._native import Texts, features
-from nemo_sklearn.estimators.base import text_input
-from nemo_sklearn.estimators.labels import two_classes, weights_of
-from nemo_sklearn.estimators.ngram_evidence import Floats, NgramEvidence
-from nemo_sklearn.estimators.saved import SavedEstimator
-from nemo_sklearn.estimators.score_transformer import ScoreTransformer
-from nemo_sklearn.estimators.specs import holds_nemo_object
-from nemo_sklearn.pipelines import steps_of
+from nemo_sklearn.estimators.labels import classes_of, groups_of, weights_of
+from nemo_sklearn.estimators.ngram_evidence import Target
+from nemo_sklearn.estimators.quality_documents import Documents, Floats, Indices
+from nemo_sklearn.estimators.quality_model import QualityModel
 from nemo_sklearn.text.containers import read_texts
-from nemo_sklearn.text.hash_order import HashSeed
 
-_FOLDS: Final = 10
-_LEAST_SCALE: Final = 0.01
-"""Standardising a column that barely varies in training would let it swamp the rest later."""
-_BLANK_PRIOR: Final = 0.01
+_BLANK_DOUBT: Final = 0.01
+"""The least probability of each class for a blank document, unless some are in the training set."""
+_SHORTEST_SHARE: Final = 0.05
 
 
-class QualityClassifier(ClassifierMixin, SavedEstimator):  # type: ignore[misc]
-    """Learn from labelled documents which are worth keeping, in any language.
+class QualityClassifier(ClassifierMixin, QualityModel):  # type: ignore[misc]
+    """Learn two or more classes of documents, in any language.
 
-    A logistic regression is stacked on the filters' scores and on what linear SVMs and naive Bayes
-    make of hashed n-grams of characters, words and word shapes. It sees their output on documents
-    that they were not trained on, which is what calibrates its probabilities.
+    A logistic regression is stacked on the filters' scores, and on a linear SVM and naive Bayes
+    statistics of hashed n-grams. It sees their output on documents that they were not trained on,
+    which calibrates its probabilities. With more than two classes, each has a model of its own
+    against the rest.
 
-    A fitted classifier can stand in a list of filters, where it acts as a `ClassifierFilter`.
+    `ClassifierFilter` makes a filter of a fitted classifier.
 
     Parameters
     ----------
-    filters : str, path or list, default="english"
-        The filters whose scores are features, as in `ScoreTransformer`. Their thresholds play no
-        part, so the default serves other languages too.
-    C : float, default=1.0
-        The inverse of the logistic regression's regularisation.
+    filters : str, path or list, optional
+        The filters whose scores are features, as in `ScoreTransformer`. By default, those of the
+        "english" preset but for its nine n-gram filters. Their thresholds play no part, so the
+        default serves other languages too.
+    C : float, optional
+        The inverse of the logistic regression's regularisation. The smaller it is, the more the
+        model relies on the SVM alone. By default it is chosen by cross-validation.
     text_column, hash_seed, threads
         As in `ScoreTransformer`.
     random_state : int, RandomState or None, default=0
-        Shuffles the inner folds.
+        Shuffles the inner folds and the order of training.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
-        The labels, in order. The second stands for "keep".
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
     scorer_ : ScoreTransformer
         What computes the scores.
-    score_center_, score_weights_ : ndarray of shape (n_filters,)
-        The mean and the weight of the arcsinh of each score.
+    score_center_ : ndarray of shape (n_scores,)
+        The mean of the arcsinh of each score.
+    score_weights_ : ndarray of shape (n_scores,) or (n_classes, n_scores)
+        The weight of the arcsinh of each score.
+    ngram_blocks_ : list
+        Which n-grams are counted: pairs of a view of the text and a list of lengths.
     ngram_weights_ : ndarray
         The weights of the hashed n-grams.
-    intercept_ : float
-    blank_logit_ : float
-        The decision for a blank or null document: for the first class, unless blank training
-        documents say otherwise.
+    intercept_ : float or ndarray of shape (n_classes,)
+    blank_logit_ : float or ndarray of shape (n_classes,)
+        What `decision_function` gives for a blank or null document.
 
     Examples
     --------
@@ -75,130 +70,116 @@ class QualityClassifier(ClassifierMixin, SavedEstimator):  # type: ignore[misc]
     [1, 0]
     """
 
-    def __init__(
-        self,
-        filters: Any = "english",
-        *,
-        C: float = 1.0,
-        text_column: str | int | None = None,
-        hash_seed: HashSeed = None,
-        threads: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.filters = filters
-        self.C = C
-        self.text_column = text_column
-        self.hash_seed = hash_seed
-        self.threads = threads
-        self.random_state = random_state
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from documents of two classes, with at least two of each.
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Learn from documents of two or more classes, with at least two documents of each.
 
         Parameters
         ----------
         X : documents
         y : array-like of shape (n_documents,)
-            The greater label, such as 1 or `True`, stands for "keep".
         sample_weight : array-like of shape (n_documents,), optional
-            Weights in the SVMs and the logistic regression. Naive Bayes counts once each document
-            whose weight is not zero.
+            Only the ratios matter. A weight of 2 is the same as giving the document twice.
+        groups : array-like of shape (n_documents,), optional
+            Documents of one group, such as a web site, share an inner fold. Copies and near copies
+            do so in any case.
 
         Returns
         -------
         self
         """
         texts = read_texts(X, self.text_column)
-        classes, keep = two_classes(y, len(texts))
+        classes, labels = classes_of(y, len(texts))
         weights = weights_of(sample_weight, len(texts))
-        folds = self._folds(classes, keep, weights)
-        scorer = ScoreTransformer(
-            copy.deepcopy(self.filters),
-            text_column=self.text_column,
-            hash_seed=self.hash_seed,
-            threads=self.threads,
-        )
-        scorer.set_output(transform="default").fit(X)
-        scores = _compressed(scorer.transform(texts))
-        known = ~np.isnan(scores) * weights[:, None]
-        center = (np.nan_to_num(scores) * known).sum(axis=0) / known.sum(axis=0).clip(1e-300)
-        evidence = NgramEvidence(texts, keep, weights, folds, self.threads)
+        groups = None if groups is None else groups_of(groups, len(texts))
+        _require_two_of_each(classes, labels, weights > 0, groups)
+        scorer = self._fit_scorer(X)
+        documents = Documents.of(texts, labels * 1.0, weights, labels, groups, self.threads)
+        modelled = range(len(classes)) if len(classes) > 2 else [1]
+        members = [documents.labels == label for label in modelled]
+        self._fit(scorer, documents, [Target(2.0 * own - 1, own, True) for own in members])
 
-        columns = np.hstack([np.nan_to_num(scores - center), evidence.columns])
-        spread = StandardScaler().fit(columns, sample_weight=weights)
-        scale = np.sqrt(spread.var_.clip(_LEAST_SCALE**2))
-        stack = LogisticRegression(C=self.C, solver="newton-cholesky")
-        stack.fit((columns - spread.mean_) / scale, keep, weights)
-        coefficients = stack.coef_[0] / scale
-
-        self.classes_, self.scorer_, self.score_center_ = classes, scorer, center
-        self.score_weights_ = coefficients[: len(center)]
-        self.ngram_weights_, constant = evidence.fold_in(coefficients[len(center) :])
-        self.intercept_ = float(stack.intercept_[0] - coefficients @ spread.mean_ + constant)
-        blank = weights * evidence.blank
-        self.blank_logit_ = float(logit((blank @ keep + _BLANK_PRIOR) / (blank.sum() + 1)))
+        # Blank training documents outweigh the guess, which counts as one document.
+        blank = np.bincount(labels, documents.blank * weights / weights.mean())
+        guess = _guess_for_blank(classes, documents).clip(_BLANK_DOUBT, 1 - _BLANK_DOUBT)
+        logits = logit((blank + guess) / (blank.sum() + 1))
+        self.classes_, self.blank_logit_ = classes, logits if len(classes) > 2 else logits[1]
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """The log-odds of the second class, for each document."""
-        check_is_fitted(self)
-        column = self.scorer_._column_in(X) if self.text_column is None else self.text_column
-        logits = self._logits(read_texts(X, column), self.threads)
-        return np.where(np.isnan(logits), self.blank_logit_, logits)
+        """The log-odds of the second class or, with more than two, of each against the rest."""
+        logits = self._logits(X)
+        return logits[:, 0] if len(self.classes_) == 2 else logits
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each class, in the order of `classes_`, for each document."""
-        probabilities: Floats = expit(np.outer(self.decision_function(X), [-1, 1]))
-        return probabilities
+        return probabilities_of(self._logits(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The more probable class of each document."""
-        second = self.decision_function(X) > 0
-        return np.asarray(self.classes_[second.astype(np.intp)])
+        """The most probable class of each document."""
+        logits = self._logits(X)
+        best = logits[:, 0] > 0 if len(self.classes_) == 2 else logits.argmax(axis=1)
+        return np.asarray(self.classes_[best.astype(np.intp)])
 
-    @property
-    def n_features_in_(self) -> int:
-        return self.scorer_.n_features_in_
+    def explain(self, text: str, label: Any = None) -> list[tuple[str, float]]:
+        """Say why one document scored as it did.
 
-    @property
-    def feature_names_in_(self) -> NDArray[np.object_]:
-        return self.scorer_.feature_names_in_
+        Parameters
+        ----------
+        text : str
+        label : optional
+            The class whose log-odds to explain. By default it is the second of two classes, as in
+            `decision_function`, and the predicted one of more.
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        if holds_nemo_object(self.filters):
-            state["filters"] = steps_of(self.filters)
-        return state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = text_input(super().__sklearn_tags__())
-        tags.classifier_tags.multi_class = False
-        return tags
-
-    def _folds(self, classes: NDArray[Any], keep: NDArray[np.bool_], weights: Floats) -> list[Any]:
-        """Splits of the rows that have any weight."""
-        rows = np.flatnonzero(weights)
-        sizes = np.bincount(keep[rows], minlength=2)
-        if sizes.min() < 2:
-            raise ValueError(
-                f"each class needs at least 2 documents, and class "
-                f"{classes.tolist()[sizes.argmin()]!r} has {sizes.min()}"
-            )
-        cv = StratifiedKFold(min(_FOLDS, sizes.min()), shuffle=True, random_state=self.random_state)
-        return [(rows[train], rows[test]) for train, test in cv.split(rows, keep[rows])]
-
-    def _logits(self, texts: Texts, threads: int | None) -> Floats:
-        """The log-odds of the second class; NaN for a blank or null document."""
+        Returns
+        -------
+        list of (str, float)
+            Each score's name and each distinct word or mark of `text`, with its contribution to
+            the log-odds, the largest in magnitude first. The contributions and the intercept add up
+            to the log-odds. The list is empty for a blank document.
+        """
         check_is_fitted(self)
-        scorer = self.scorer_
-        if scorer.threads != threads:
-            scorer = copy.copy(scorer).set_params(threads=threads)
-        scores = np.nan_to_num(_compressed(scorer.transform(texts)) - self.score_center_)
-        # A matrix product's rounding would depend on a row's place in the batch.
-        logits: Floats = (scores * self.score_weights_).sum(axis=1) + self.intercept_
-        return logits + features.apply(texts, self.ngram_weights_, threads)
+        classes = self.classes_.tolist()
+        if label is None:
+            label = classes[1] if len(classes) == 2 else self.predict([text])[0]
+        if label not in classes:
+            raise ValueError(f"label={label!r} is not one of the classes {classes}")
+        if len(classes) == 2:
+            return self._explain(text, 0, sign=1 if label == classes[1] else -1)
+        return self._explain(text, classes.index(label))
+
+    def _logits(self, X: Any) -> Floats:
+        logits = self._values(self._read(X), self.threads)
+        return np.where(np.isnan(logits), self.blank_logit_, logits)
 
 
-def _compressed(scores: Floats) -> Floats:
-    """Counts on a log scale, and shares much as they are. An infinite score is a missing one."""
-    return np.where(np.isfinite(scores), np.arcsinh(scores), np.nan)
+def probabilities_of(logits: Floats) -> Floats:
+    """Each class's probability, from the models' log-odds."""
+    binary = logits.shape[1] == 1
+    result: Floats = expit(logits * [-1, 1]) if binary else softmax(log_expit(logits), axis=1)
+    return result
+
+
+def _require_two_of_each(
+    classes: NDArray[Any], labels: Indices, used: NDArray[np.bool_], groups: Indices | None
+) -> None:
+    """Each class must be both in an inner fold and outside it."""
+    for position, label in enumerate(classes.tolist()):
+        own = used & (labels == position)
+        if own.sum() < 2:
+            raise ValueError(
+                f"each class needs at least 2 documents, and class {label!r} has {own.sum()}"
+            )
+        if groups is not None and np.ptp(groups[own]) == 0:
+            raise ValueError(
+                f"each class needs documents in at least 2 groups, and class {label!r} is all in "
+                "one. Use finer groups, or leave out groups."
+            )
+
+
+def _guess_for_blank(classes: NDArray[Any], documents: Documents) -> Floats:
+    """The lowest class. Names have no order of merit, so for them the shortest documents decide."""
+    if not isinstance(classes[0], str) or not len(documents):
+        return 1.0 * (np.arange(len(classes)) == 0)
+    shortest = documents.lengths <= np.quantile(documents.lengths, _SHORTEST_SHARE)
+    labels = documents.labels[shortest].astype(np.intp)
+    return np.bincount(labels, minlength=len(classes)) / len(labels)

@@ -8,6 +8,8 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from nemo_sklearn import QualityClassifier, QualityRegressor
+
 SUBJECTS = ["The keeper", "A neighbour", "Our guide", "The old ferry", "Every visitor"]
 VERBS = ["waits for", "passes", "remembers", "looks after", "comes back to"]
 OBJECTS = ["the harbour", "the north field", "a stone bridge", "the morning market", "the orchard"]
@@ -57,3 +59,50 @@ def in_child():
         return json.loads(subprocess.check_output(command, env=environment))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def unseen(make_corpus):
+    return make_corpus(60, seed=1)
+
+
+@pytest.fixture(scope="session")
+def classifier(corpus):
+    return QualityClassifier().fit(*corpus)
+
+
+@pytest.fixture(scope="session")
+def make_three_classes(make_corpus):
+    """Soup, prose and lists of numbers, in turns, with those names for labels."""
+
+    def make(size, seed=0):
+        draw, (others, _) = random.Random(seed), make_corpus(size, seed)
+        numbers = (", ".join(map(str, draw.sample(range(999), 12))) for _ in range(size // 3))
+        rows = zip(others[::2], others[1::2], numbers, strict=False)
+        return [text for row in rows for text in row], ["soup", "prose", "numbers"] * (size // 3)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def three_classes(make_three_classes):
+    return QualityClassifier().fit(*make_three_classes(60))
+
+
+@pytest.fixture(scope="session")
+def make_grades(make_corpus):
+    """Documents of five parts. The grade is how many of them are prose and not soup."""
+
+    def make(size, seed=0):
+        parts, grades = make_corpus(10 * size, seed)[0], np.arange(size) % 6
+        return [
+            " ".join(parts[10 * row + 2 * at + (at < grade)] for at in range(5))
+            for row, grade in enumerate(grades)
+        ], grades
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def regressor(make_grades):
+    return QualityRegressor().fit(*make_grades(120))

@@ -310,6 +310,13 @@ impl Texts {
         Ok(self.derived(rows.map(|(row, &keep)| Some(row.as_ref().filter(|_| keep)?.share(py)))))
     }
 
+    fn take(&self, py: Python<'_>, rows: Vec<usize>) -> PyResult<Self> {
+        if let Some(&row) = rows.iter().find(|&&row| row >= self.len()) {
+            return Err(pyo3::exceptions::PyIndexError::new_err(row));
+        }
+        Ok(self.derived(rows.iter().map(|&row| Some(self.rows[row].as_ref()?.share(py)))))
+    }
+
     fn replace(&self, values: &Bound<'_, PyList>) -> PyResult<Self> {
         self.check_length(values.len())?;
         let py = values.py();
