@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from . import edits as edits
 from . import fasttext as fasttext
 from . import features as features
+from . import pii as pii
 from . import records as records
 from . import scripts as scripts
 from . import splitters as splitters

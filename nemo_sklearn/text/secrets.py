@@ -43,7 +43,12 @@ class Secret(str):
         return self
 
     def __getstate__(self) -> Any:
-        return (None, {"_value": self.value}) if _FOR_WORKERS.get() else None
+        return (None, {"_value": self.value}) if is_for_workers() else None
+
+
+def is_for_workers() -> bool:
+    """Whether this thread is within `pickling_for_workers`."""
+    return _FOR_WORKERS.get()
 
 
 @contextmanager

@@ -14,6 +14,7 @@ pub mod index;
 pub mod jieba;
 mod lanes;
 mod memory;
+pub mod pii;
 pub mod plan;
 pub mod records;
 pub mod scores;

@@ -6,6 +6,7 @@ mod errors;
 mod fasttext;
 mod features;
 mod kernels;
+mod pii;
 mod plan;
 mod pool;
 mod records;
@@ -53,6 +54,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_submodule(module, "features", features::register)?;
     add_submodule(module, "scripts", scripts::register)?;
     add_submodule(module, "tokens", tokens::register)?;
+    add_submodule(module, "pii", pii::register)?;
     add_submodule(module, "splitters", splitters::register)?;
     add_submodule(module, "records", records::register)
 }

@@ -1,4 +1,4 @@
-"""Removal of personal data. Presidio and spaCy are imported only when it is first used."""
+"""Removal of personal data. spaCy and Presidio are imported only by the features that use them."""
 
 from nemo_sklearn.modifiers.pii.modifier import PiiModifier
 

@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from threading import Lock
 from typing import Final
 
 import spacy
-from presidio_analyzer import RecognizerResult
 from spacy.language import Language
 from spacy.training.batchers import minibatch_by_words
 from thinc.api import prefer_gpu, require_cpu
+
+from nemo_sklearn.modifiers.pii.spans import Span
 
 KIND_OF_LABEL: Final = {
     **dict.fromkeys(["PERSON", "PER"], "PERSON"),
@@ -22,6 +24,7 @@ WINDOW: Final = 4000
 """The most characters that the model reads at a time, which bounds its memory."""
 _OVERLAP: Final = 200
 _BATCH_CHARS: Final = 30_000
+_CACHED_WORDS: Final = 50_000
 _SCORE: Final = 0.45  # below a telling pattern's, since the model calls many a number a date
 _UNUSED: Final = ("attribute_ruler", "lemmatizer", "morphologizer", "parser", "senter", "tagger")
 # U+FFFD would join the name beside it, and spaCy's tokenizer is quadratic in a run of marks.
@@ -46,24 +49,31 @@ class LanguageModel:
                 f"{name} cannot find {', '.join(missing)}; change model or supported_entities."
             )
 
-    def find(self, texts: Sequence[str], batch_size: int) -> list[list[RecognizerResult]]:
+    def find(self, texts: Sequence[str], batch_size: int) -> list[list[Span]]:
         """What each text holds. Something near the edge of a window may be found twice."""
-        found: list[list[RecognizerResult]] = [[] for _ in texts]
+        found: list[list[Span]] = [[] for _ in texts]
         pieces = (
             (_NOISE.sub(lambda noise: " " * len(noise[0]), text[start:end]), (row, start))
             for row, text in enumerate(texts)
             for start, end in windows(text)
         )
         for batch in minibatch_by_words(pieces, _BATCH_CHARS, get_length=lambda p: len(p[0])):
-            # Outside a zone, the vocabulary would keep every word that it ever saw.
-            with _IN_USE, self._nlp.memory_zone():
+            with _IN_USE, self._bounded_memory():
                 for doc, (row, at) in self._nlp.pipe(batch, as_tuples=True, batch_size=batch_size):
                     found[row] += (
-                        RecognizerResult(kind, at + span.start_char, at + span.end_char, _SCORE)
+                        (at + span.start_char, at + span.end_char, kind, _SCORE)
                         for span in doc.ents
                         if (kind := KIND_OF_LABEL.get(span.label_))
                     )
         return found
+
+    def _bounded_memory(self) -> AbstractContextManager[object]:
+        """A memory zone, once the vocabulary has the common words.
+
+        In a zone spaCy caches nothing, and so analyses "the" anew in each batch. Outside one, it
+        would keep every word that it ever saw.
+        """
+        return self._nlp.memory_zone() if len(self._nlp.vocab) > _CACHED_WORDS else nullcontext()
 
 
 def windows(text: str) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """PiiModifier with its default model, en_core_web_lg. These tests run only when named:
 
-pytest tests/modifiers/pii_with_model.py
+pytest tests/modifiers/pii/with_model.py
 """
 
 from nemo_sklearn import Modifier
