@@ -13,7 +13,7 @@ import fsspec
 
 from nemo_sklearn.modifiers.pii import PiiModifier
 
-UNLISTED = {"ORGANIZATION", "AGE", "ZIP_CODE", "TITLE", "IBAN_CODE", "NRP"}
+UNLISTED = {"ORGANIZATION", "ORG", "AGE", "ZIP_CODE", "TITLE", "IBAN_CODE", "NRP"}
 
 
 def measure(records, cleaned, found):

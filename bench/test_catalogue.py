@@ -1,4 +1,4 @@
-"""The code, token and histogram filters against NeMo's, and the speed of PiiModifier.
+"""The code, token and histogram filters against NeMo's.
 
 Code is the standard library's source, and markup is pydoc's pages of it. Tokenizers are trained on
 the corpus, so nothing is downloaded.
@@ -14,15 +14,13 @@ from pathlib import Path
 import nemo_curator
 import pytest
 import sentencepiece
-import spacy
 import tokenizers
 import transformers
 from nemo_curator.stages.text.filters.heuristic import code as nemo
 from nemo_curator.stages.text.filters.histogram import HistogramFilter
 from nemo_curator.stages.text.filters.token import TokenCountFilter
 
-from nemo_sklearn import Modifier, ScoreTransformer
-from nemo_sklearn.modifiers.pii import PiiModifier
+from nemo_sklearn import ScoreTransformer
 
 MODULES = "argparse calendar csv difflib ftplib gzip inspect pickle shutil smtplib tarfile textwrap"
 TABLE = str(Path(nemo_curator.__file__).parent / "utils" / "code_meta.csv")
@@ -91,24 +89,3 @@ def histogram(documents, folder):
 def test_trained(race, corpus, tmp_path, train, contender):
     documents = [text for text in corpus.fresh()[:300] if text]
     time_filter(race, train.__name__, contender, train(documents, tmp_path), documents, corpus.name)
-
-
-@pytest.mark.parametrize("how", ["patterns only", "with the model"])
-def test_pii(race, corpus, how):
-    """NeMo 0.9's own needs releases of Presidio and spaCy that cannot be installed beside ours."""
-    if how == "with the model" and not spacy.util.is_package("en_core_web_lg"):
-        pytest.skip("en_core_web_lg is not installed")
-    kinds = ["ADDRESS", "CREDIT_CARD", "EMAIL_ADDRESS", "IP_ADDRESS", "PHONE_NUMBER", "URL"]
-    kinds += ["US_DRIVER_LICENSE", "US_PASSPORT", "US_SSN"]
-    documents = corpus.fresh()[:100]
-    run = Modifier([PiiModifier("en", kinds if how == "patterns only" else None)]).fit(documents)
-    size = len("".join(documents).encode()) / 1e6
-    race(
-        "pii",
-        f"ours, {how}",
-        run.transform,
-        documents.copy,
-        text=corpus.name,
-        megabytes=size,
-        rounds=2,
-    )

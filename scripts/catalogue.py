@@ -64,7 +64,7 @@ RULE_NOTES = {
 LIBRARIES = {
     "GeneralCommentToCodeFilter": "comment_parser",
     "HTMLBoilerplateFilter": "BeautifulSoup",
-    "PiiModifier": "Presidio, spaCy",
+    "PiiModifier": "native; spaCy for names, places and dates",
     "PythonCommentToCodeFilter": "Python's tokenizer and parser",
     "RangeFilter": "in Python",
     "TokenCountFilter": "natively, or transformers",

@@ -41,7 +41,9 @@ def key_bytes(hash_key: Any) -> bytes:
             'For NeMo\'s unkeyed digests, pass hash_key="".'
         )
     if key == HIDDEN:
-        raise ValueError(f"hash_key is {HIDDEN!r}, which is how a key is shown. Give the key itself.")
+        raise ValueError(
+            f"hash_key is {HIDDEN!r}, which is how a key is shown. Give the key itself."
+        )
     if isinstance(key, str):
         return key.encode(errors="surrogateescape")
     if not isinstance(key, bytes) or not key:
@@ -53,6 +55,6 @@ def key_bytes(hash_key: Any) -> bytes:
 
 
 def fingerprint(key: bytes) -> str:
-    """A digest that tells keys apart, yet is slow to guess from and too short to confirm a guess."""
+    """A digest that tells keys apart, but is slow to compute and too short to prove a guess."""
     salt = b"nemo-sklearn hash key"
     return hashlib.scrypt(key, salt=salt, n=2**14, r=8, p=2, dklen=4).hex()

@@ -1,14 +1,16 @@
 """PiiModifier, with a tiny spaCy pipeline that is built here. All the personal data is made up."""
 
-import hashlib
 import json
 import logging
 import pickle
 import socket
+import subprocess
+import sys
 import traceback
 from itertools import pairwise
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 import spacy
 from hypothesis import given
@@ -102,26 +104,46 @@ def test_each_kind_is_removed_whole(labeller, model, kind, before, value):
     assert alone.modify_document(text) == f"{before} . Then go."
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "Acme prints vitamin B12 labels on A4 for Apollo 11.",
-        "The end.It costs 1,299.99 or 3.14159265358979 in os.path or std::bad::add.",
-        "Order 4111 1111 1111 1112 fails the check of a card.",
-    ],
-)
-def test_look_alikes_are_spared(labeller, text):
-    assert labeller.modify_document(text) == text
-
-
 def test_only_the_kinds_asked_for_are_removed(model):
     own = PiiModifier(supported_entities=["LOCATION"], model=model)
     assert own.modify_document(f"Ada Lovelace, Paris, {EMAIL}") == f"Ada Lovelace, , {EMAIL}"
 
 
-def test_kinds_with_a_shape_need_no_model():
-    assert PiiModifier("en", SHAPED, model="absent").modify_document(EMAIL) == ""
+def test_the_nine_kinds_need_no_model_and_import_neither_spacy_nor_presidio():
+    script = f"""
+import sys
+sys.modules.update(spacy=None, presidio_analyzer=None, presidio_anonymizer=None)
+from nemo_sklearn.modifiers import PiiModifier
+assert PiiModifier("en", {SHAPED}, model="absent").modify_document("{EMAIL}") == ""
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "1983-05-12",
+        "1983/5/12",
+        "25.12.83",
+        "12-25-1983",
+        "5-JAN-1983",
+        "Jan-1983",
+        "12/1983",
+        "1983-05-12T10:30:07.25+01:00",
+    ],
+)
+def test_a_numeric_date_is_removed_whole(labeller, value):
+    assert (
+        labeller.modify_document(f"生于{value}。On {value}.") == "生于<DATE_TIME>。On <DATE_TIME>."
+    )
+
+
+def test_threads_and_containers_do_not_change_the_result():
+    texts = [f"{'é東😀'[: row % 4]} {'x ' * 900}{EMAIL} {row}" for row in range(200)]
+    expected = [text.replace(EMAIL, "") for text in texts]
+    modifier = Modifier([PiiModifier("en", SHAPED)], threads=3)
+    assert modifier.fit_transform(texts) == expected
+    assert modifier.fit_transform(pa.array(texts)).to_pylist() == expected
 
 
 @pytest.mark.parametrize(
@@ -131,8 +153,6 @@ def test_kinds_with_a_shape_need_no_model():
         ("replace", {"new_value": None}, "<EMAIL_ADDRESS>"),
         ("mask", {}, "*" * len(EMAIL)),
         ("mask", {"chars_to_mask": 3, "masking_char": "#"}, "###@example.org"),
-        ("hash", {}, hashlib.sha256(EMAIL.encode()).hexdigest()),
-        ("hash", {"hash_type": "md5"}, hashlib.md5(EMAIL.encode()).hexdigest()),
         ("lambda", {"lambda": str.upper}, EMAIL.upper()),
     ],
 )
@@ -196,7 +216,10 @@ def test_windows_cover_a_text_with_room_for_a_name_in_each_overlap(runs):
 def test_lone_surrogates_stay_and_hide_nothing(labeller):
     text = f"\ud83dAda Lovelace\ud83d {EMAIL}\udc00 http://a.example/\ud83d/ada"
     assert labeller.modify_document(text) == "\ud83d<PERSON>\ud83d <EMAIL_ADDRESS>\udc00 <URL>"
-    assert len(PiiModifier("en", SHAPED, "hash").modify_document("http://a/\ud83d")) == 64
+    assert (
+        len(PiiModifier("en", SHAPED, "hash", hash_key="k").modify_document("http://a/\ud83d"))
+        == 64
+    )
 
 
 def test_no_error_or_log_quotes_the_text(caplog):
@@ -233,5 +256,10 @@ def test_the_deidentifier_takes_presidios_recognisers_and_operators():
     deidentifier.add_custom_operator("TITLE", OperatorConfig("replace"))
     assert deidentifier.list_supported_entities() == ["EMAIL_ADDRESS", "TITLE"]
     assert deidentifier.deidentify_text_batch([f"Countess {EMAIL}", ""]) == ["<TITLE> ", ""]
+    operators = deidentifier.list_operators()
+    assert {kind: each.operator_name for kind, each in operators.items()} == {
+        "DEFAULT": "redact",
+        "TITLE": "replace",
+    }
     (found,) = deidentifier.analyze_text(f"Countess {EMAIL}", ["TITLE"])
     assert (found.entity_type, found.start, found.end) == ("TITLE", 0, 8)

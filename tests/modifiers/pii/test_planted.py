@@ -13,20 +13,58 @@ import pytest
 from nemo_sklearn.modifiers import PiiModifier
 
 ROUNDS = 12
-NAMES = ["mira", "nora.okeefe", "j_doe", "o'neil", "o’keefe", "li+news", "a-b", "josé", "x9", "Tom.Ng"]
+NAMES = [
+    "mira",
+    "nora.okeefe",
+    "j_doe",
+    "o'neil",
+    "o’keefe",
+    "li+news",
+    "a-b",
+    "josé",
+    "x9",
+    "Tom.Ng",
+]
 HOSTS = ["example.org", "mail.example.co.uk", "my-firm.com", "uni-ulm.de", "EXAMPLE.NET", "acme.io"]
 PATHS = ["", "/", "/a", "/a/b.html", "/?q=1&r=%20", "/wiki/A_(b)", ":8080/x#top", "/~ada/o'neil"]
 SPACES = [" ", "  ", "\t", "\xa0", "\u202f", "\u3000"]
 DASHES = ["-", " - ", "–", "‑", "−"]
 WRAPS = ["\n", "\r\n", " \n", "\n   ", "\r\n> "]
 NEIGHBOURS = [
-    *[("", ""), ("It is ", " today."), ("It is ", "."), ("It is ", ". Then we go."), ("", ", or so")],
-    *[("Is it ", "?"), ("", "!"), ("", "; next"), ("", ": next"), ("Wait... ", "..."), ("so—", "—and")],
+    *[
+        ("", ""),
+        ("It is ", " today."),
+        ("It is ", "."),
+        ("It is ", ". Then we go."),
+        ("", ", or so"),
+    ],
+    *[
+        ("Is it ", "?"),
+        ("", "!"),
+        ("", "; next"),
+        ("", ": next"),
+        ("Wait... ", "..."),
+        ("so—", "—and"),
+    ],
     *[("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), ("(it is ", ")."), ("<td>", "</td>")],
     *[('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("«", "»"), ("`", "`"), ('{"k": "', '"}')],
-    *[("**", "**"), ("*", "*"), ("_", "_"), ("~~", "~~"), ("[here](", ")"), ("| ", " |"), ("- ", "\n- x")],
+    *[
+        ("**", "**"),
+        ("*", "*"),
+        ("_", "_"),
+        ("~~", "~~"),
+        ("[here](", ")"),
+        ("| ", " |"),
+        ("- ", "\n- x"),
+    ],
     *[("\n", "\n"), ("one\r\n", "\r\ntwo"), ("\t", "\t"), ("\xa0", "\xa0"), ("\u200b", "\u200b")],
-    *[("我的是", "请查收。"), ("これは", "です。"), ("이것은", "입니다"), ("นี่คือ", "ครับ"), ("это ", " и всё")],
+    *[
+        ("我的是", "请查收。"),
+        ("これは", "です。"),
+        ("이것은", "입니다"),
+        ("นี่คือ", "ครับ"),
+        ("это ", " и всё"),
+    ],
     *[("信息：", "，谢谢"), ("（", "）"), ("「", "」"), ("【", "】"), ("、", "。"), ("；", "！")],
     *[("\ud83d", "\udc00"), ("😀", "😀"), ("\0", "\0"), ("key:", ""), ("• ", "")],
 ]
@@ -70,7 +108,11 @@ def ssn(random):
 
 
 def phone(random):
-    area, exchange, line = random.randint(201, 289), random.randint(201, 999), digits(random, 3) + "3"
+    area, exchange, line = (
+        random.randint(201, 289),
+        random.randint(201, 999),
+        digits(random, 3) + "3",
+    )
     return random.choice(
         [
             joined(random, [str(area), str(exchange), line], [*DASHES, *SPACES, "."]),
@@ -105,7 +147,11 @@ def ip_address(random):
 
 
 def email(random):
-    return random.choice(NAMES) + random.choice(["@"] * 6 + ["@\n", " @ ", "＠"]) + random.choice(HOSTS)
+    return (
+        random.choice(NAMES)
+        + random.choice(["@"] * 6 + ["@\n", " @ ", "＠"])
+        + random.choice(HOSTS)
+    )
 
 
 def url(random):
@@ -130,7 +176,13 @@ def address(random):
 
 def driver_license(random):
     letter = random.choice(ascii_uppercase)
-    long = [letter + digits(random, 3), digits(random, 3), digits(random, 2), digits(random, 3), "0"]
+    long = [
+        letter + digits(random, 3),
+        digits(random, 3),
+        digits(random, 2),
+        digits(random, 3),
+        "0",
+    ]
     return random.choice([letter + digits(random, 6) + "2", "-".join(long)])
 
 
@@ -191,7 +243,10 @@ def test_two_values_in_a_row_both_go_and_what_parts_them_stays(between):
 
 
 def decimal(random):
-    whole, fraction = random.randint(0, 10 ** random.randint(0, 5)), digits(random, random.randint(1, 17))
+    whole, fraction = (
+        random.randint(0, 10 ** random.randint(0, 5)),
+        digits(random, random.randint(1, 17)),
+    )
     return random.choice(
         [
             f"{random.choice(['', '-', '+'])}{whole}.{fraction}",
@@ -208,7 +263,7 @@ def date(random):
     time, mark = f"{random.randint(0, 23):02}:{random.randint(0, 59):02}", random.choice("-/.")
     return random.choice(
         [
-            f"{year}{mark}{month:02}{mark}{day:02}{random.choice(['', f' {time}', f'T{time}:07Z'])}",
+            f"{year}{mark}{month:02}{mark}{day:02}" + random.choice(["", f" {time}", f"T{time}Z"]),
             f"{day:02}{mark}{month:02}{mark}{year}{random.choice(['', f' {time}:59'])}",
             f"{month:02}/{day:02}/{year % 100:02} {time}",
             f"{year}{random.choice(DASHES)}{year + random.randint(1, 9)}",
@@ -225,8 +280,17 @@ def date(random):
 def version(random):
     parts = [str(random.choice([*range(10), 12, 20])) for _ in range(5)]
     three, four = ".".join(parts[:3]), ".".join(parts[:4])
-    forms = [three, f"v{four}", f"version {four}", f"numpy=={four}", ".".join(parts), f"{three}-rc.1"]
-    return random.choice([*forms, f"10.0.{random.randint(10000, 26000)}.{parts[0]}", f"Chrome/{four}"])
+    forms = [
+        three,
+        f"v{four}",
+        f"version {four}",
+        f"numpy=={four}",
+        ".".join(parts),
+        f"{three}-rc.1",
+    ]
+    return random.choice(
+        [*forms, f"10.0.{random.randint(10000, 26000)}.{parts[0]}", f"Chrome/{four}"]
+    )
 
 
 def price(random):
@@ -248,15 +312,34 @@ def isbn(random):
 
 def code(random):
     owner = random.choice(["self", "df", "user", "np", "config", "response", "logger", "os"])
-    member = random.choice(["name", "info", "id", "data", "email", "host", "run", "to", "map", "app"])
+    member = random.choice(
+        ["name", "info", "id", "data", "email", "host", "run", "to", "map", "app"]
+    )
     word, step = "".join(random.choices(ascii_lowercase, k=5)), random.randint(1, 99)
     hexadecimal = f"{random.getrandbits(128):032x}"
     return random.choice(
         [
-            *[f"{owner}.{member}", f"{word}.{member}()", f"{word}.{member} = 1", f"self.{word}.{member}"],
-            *[f"a[::{step}]", f"{word}[{step}::2]", f"x[:, ::{step}]", "a[::-1]", "std::vec::Vec<f64>"],
+            *[
+                f"{owner}.{member}",
+                f"{word}.{member}()",
+                f"{word}.{member} = 1",
+                f"self.{word}.{member}",
+            ],
+            *[
+                f"a[::{step}]",
+                f"{word}[{step}::2]",
+                f"x[:, ::{step}]",
+                "a[::-1]",
+                "std::vec::Vec<f64>",
+            ],
             f"{word}.{random.choice(['py', 'rs', 'sh', 'md', 'zip', 'json', 'tar.gz'])}",
-            *[f"{word}@{step}.2.0", "@app.route", "icon@2x.png", "import java.io.File", "x % 1000000007"],
+            *[
+                f"{word}@{step}.2.0",
+                "@app.route",
+                "icon@2x.png",
+                "import java.io.File",
+                "x % 1000000007",
+            ],
             *[hexadecimal, f"0x{hexadecimal[:8]}", f"#{hexadecimal[:6].upper()}", "2147483647"],
             "-".join(hexadecimal[a:b] for a, b in itertools.pairwise([0, 8, 12, 16, 20, 32])),
             ":".join(hexadecimal[at : at + 2] for at in range(0, 12, 2)),
@@ -268,6 +351,8 @@ def code(random):
 def test_ordinary_text_stays(generate):
     random = Random(3)
     cues = [("A call for ", " is out."), ("The text of the license has ", " in it.")]
-    texts = [before + generate(random) + after for before, after in (NEIGHBOURS + cues * 4) * ROUNDS]
+    texts = [
+        before + generate(random) + after for before, after in (NEIGHBOURS + cues * 4) * ROUNDS
+    ]
     modifier = PiiModifier("en", list(GENERATORS), "replace")
     assert not wrong_results(modifier, zip(texts, texts, strict=True))

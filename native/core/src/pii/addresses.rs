@@ -16,13 +16,20 @@ const COMMON_TYPES: &str = "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln"
 const OTHER_TYPES: &str = "alley|circle|cir|close|court|ct|crescent|crossing|drive|dr|expressway|\
     freeway|gardens|grove|heights|highway|hwy|hill|loop|mews|parade|park|parkway|pkwy|pike|place|pl|\
     plaza|ridge|route|row|square|sq|terrace|ter|trail|turnpike|walk|way";
-const TYPES_BEFORE: &str = r"[Rr]ue|Avenue|Boulevard|Chemin|Allée|Quai|Via|Viale|Piazza|Corso|Calle|Avenida|Avda\.|Paseo|Plaza|Rua|Praça|Strada|[Uu]l\.";
-const TYPES_JOINED: &str = r"stra(?:ss|ß)e|str\.|weg|platz|gasse|allee|straat|laan|plein|gracht|gatan|vägen|gade|vej|veien|gata|katu|kuja|ntie|utca";
+const TYPES_BEFORE: &str = "[Rr]ue|Avenue|Boulevard|Chemin|Allée|Quai|Via|Viale|Piazza|Corso|\
+    Calle|Avenida|Avda[.]|Paseo|Plaza|Rua|Praça|Strada|[Uu]l[.]";
+const TYPES_JOINED: &str = "stra(?:ss|ß)e|str[.]|weg|platz|gasse|allee|straat|laan|plein|\
+    gracht|gatan|vägen|gade|vej|veien|gata|katu|kuja|ntie|utca";
 const PARTICLE: &str =
     "(?:de|del|della|dei|des|di|du|da|do|dos|das|la|le|las|los|am|an|der|upon|nad)";
 const UNIT: &str = r"(?i:apt|apartment|suite|ste|flat)\.?";
 const MILITARY: &str = "(?i:[adf]po a[aep])";
-const STATES: &str = "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]";
+const STATES: &str = "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|\
+    N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]";
+/// Words that are seldom in the name of a street.
+const PROSE: &str = "a|an|the|of|on|in|to|for|and|or|at|by|from|with|per|is|are|was|my|\
+    your|our|this|that|best|easy|ways?|off|miles?|km|minutes?|hours?|days?|weeks?|copyright|\
+    years?|feet|foot|inch|hard|disk|flash|usb|wheel|supreme|district|national";
 
 struct Patterns {
     /// A street that starts with its number.
@@ -72,21 +79,23 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 
     // Four digits that could be a year are a postcode only after an Australian state.
     let digits = r"(?:\d{5,6}|(?:[03-9]\d|1[0-8]|2[1-9])\d\d)(?:-\d{3,4})?";
-    let postcode = format!(
-        r"(?:{digits}|(?:NSW|ACT) \d{{4}}|[A-Z]{{1,2}}\d[A-Z\d]?{BLANK}\d[A-Z]{{2}}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
-    );
-    let unit = format!(
-        r"\.?{BREAK}(?:{UNIT}{BLANK}#?(?:\d{{1,5}}[A-Za-z]?|[A-Z]\d{{0,4}})|(?:Box |Unit |Room |Rm\.? |Floor |#)[A-Z0-9]{{1,5}}|\d{{1,3}}(?:st|nd|rd|th) (?i:floor|fl))\b"
-    );
+    let british = format!(r"[A-Z]{{1,2}}\d[A-Z\d]?{BLANK}\d[A-Z]{{2}}");
+    let postcode = format!(r"(?:{digits}|(?:NSW|ACT) \d{{4}}|{british}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b");
+    let units = [
+        format!(r"{UNIT}{BLANK}#?(?:\d{{1,5}}[A-Za-z]?|[A-Z]\d{{0,4}})"),
+        r"(?:Box |Unit |Room |Rm\.? |Floor |#)[A-Z0-9]{1,5}".to_owned(),
+        r"\d{1,3}(?:st|nd|rd|th) (?i:floor|fl)".to_owned(),
+    ];
+    let unit = format!(r"\.?{BREAK}(?:{})\b", units.join("|"));
+    let long_word = format!("{UPPER}(?:-?{LETTER})+");
+    let town_alone = format!(r"(?:St\. )?{long_word}(?: (?:{PARTICLE} ){{0,2}}{long_word}){{0,2}}");
     let after_dot = r"\.[ ,]{0,3}\r?\n[ >]{0,12}|\., {1,4}";
     let town = [
         format!(r"{BREAK}{MILITARY} {postcode}"),
         format!(r"(?:{BREAK}|{after_dot})(?:{place}{BREAK}){{1,4}}{postcode}"),
         format!(r"\. {place},?{BLANK}(?:{STATES}){BLANK}{postcode}"),
         format!(r"(?:{BREAK}|{after_dot}){postcode} {place}"),
-        format!(
-            r"\.?,{space}(?:St\. )?{UPPER}(?:-?{LETTER})+(?: (?:{PARTICLE} ){{0,2}}{UPPER}(?:-?{LETTER})+){{0,2}}(?:, (?:{STATES})\b| [B-HJ-Z]\b)?"
-        ),
+        format!(r"\.?,{space}{town_alone}(?:, (?:{STATES})\b| [B-HJ-Z]\b)?"),
     ];
     Patterns {
         number_first: Pattern::new(&number_first.join("|")),
@@ -147,9 +156,7 @@ fn street_after(text: Text, at: usize) -> Option<usize> {
 
 /// Whether what has the form of a street is more likely a phrase, such as "2 miles of road".
 fn is_prose(text: Text, street: Range<usize>) -> bool {
-    let has_common_word = pattern!(
-        r"\s(?i:a|an|the|of|on|in|to|for|and|or|at|by|from|with|per|is|are|was|my|your|our|this|that|best|easy|ways?|off|miles?|km|minutes?|hours?|days?|weeks?|copyright|years?|feet|foot|inch|hard|disk|flash|usb|wheel|supreme|district|national)\s"
-    );
+    let has_common_word = pattern!(r"\s(?i:{PROSE})\s");
     let goes_on = pattern!(" [A-Z]|-").end_from(text, street.end).is_some();
     let street = &text.bytes[street];
     let has_common_type = || pattern!(r"\b(?i:{COMMON_TYPES}|dr|drive|rue)\b").is_in(street);

@@ -12,8 +12,8 @@ const REACH: usize = 60;
 /// How many characters after a value are read.
 const REACH_AFTER: usize = 24;
 /// What may stand between a label and its value, as in "call me at" and "passport no. is".
-const FILLER: &str = "[ -/:-@\\[-`{-~\r\n–—]|numbers?|num|nos?|nr|code|is|was|are|reads|at|on|to|me|us|\
-    him|her|them|my|our|now|today|free|toll|directly|号码|號碼|番号|번호|[号號是为為はがの는은]";
+const FILLER: &str = "[ -/:-@\\[-`{-~\r\n–—]|numbers?|num|nos?|nr|code|is|was|are|reads|\
+    at|on|to|me|us|him|her|them|my|our|now|today|free|toll|directly|号码|號碼|番号|번호|[号號是为為はがの는은]";
 
 /// How firmly the words around a value name its kind.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -36,11 +36,13 @@ impl Cue {
     /// `words` match whole, and `unspaced` anywhere. `after` are those that may follow the value.
     fn new(words: &str, unspaced: &str, after: &str) -> Self {
         let cue = format!(r"(?:(?:^|[^a-z])(?:{words})(?:s|e?d|ing)?|{unspaced})");
+        let is_my = r"[ (\[-]*(?:(?:is|was) (?:my|his|her|the|our|your|their) )?";
+        let unspaced_is_my = "[是为為はが](?:我的|他的|她的|私の)?";
         Self {
             label: regex(&format!("{cue}(?:{FILLER})*$")),
             nearby: regex(&format!("{cue}(?:[^a-z0-9][^0-9]*)?$")),
             after: regex(&format!(
-                r"^(?:[ (\[-]*(?:(?:is|was) (?:my|his|her|the|our|your|their) )?(?:{after})(?-u:\b)|[是为為はが](?:我的|他的|她的|私の)?(?:{unspaced}))"
+                r"^(?:{is_my}(?:{after})(?-u:\b)|{unspaced_is_my}(?:{unspaced}))"
             )),
         }
     }
@@ -63,9 +65,10 @@ pub static CARD: LazyLock<Cue> = LazyLock::new(|| {
 
 pub static PHONE: LazyLock<Cue> = LazyLock::new(|| {
     Cue::new(
-        "(?:tele|cell)?phone|tel|ph|cell|mob|mobile?|(?:tele)?fax|call|dial|ring|text|sms|whatsapp|\
-        contact|hotline|helpline|landline|answering|messages? (?:to|on)|reach (?:me|us|him|her)|\
-        telefoo?n[eo]?|teléfono|téléphone|tél|tlf|handy",
+        "(?:tele|cell)?phone|tel|ph|cell|mob|mobile?|(?:tele)?fax|call|\
+                dial|ring|text|sms|whatsapp|contact|hotline|helpline|landline|answering|\
+                messages? (?:to|on)|reach (?:me|us|him|her)|telefoo?n[eo]?|teléfono|\
+                téléphone|tél|tlf|handy",
         "电话|電話|手机|手機|传真|傳真|热线|熱線|致电|致電|拨打|携帯|連絡先|전화|тел",
         "phone|telephone|cell|mobile|fax|office|home|work",
     )
@@ -108,10 +111,11 @@ impl Around {
     pub fn names_a_thing(&self) -> bool {
         static LABEL: LazyLock<Regex> = LazyLock::new(|| {
             label(
-                "isbn(?:-?1[03])?|issn|ean|upc|gtin|asin|sku|mpn|doi|pmid|oclc|lccn|arxiv|order|invoice|\
-                tracking|serial|part|model|item|product|article|catalog(?:ue)?|barcode|ref|reference|\
-                ticket|patent|build|commit|revision|error|seed|timestamp|version|vat|p[. ]*iva|abn|isin|mls|\
-                ocolc|job|订单|訂單|注文|编号|編號",
+                "isbn(?:-?1[03])?|issn|ean|upc|gtin|asin|sku|mpn|doi|pmid|oclc|\
+                lccn|arxiv|order|invoice|tracking|serial|part|model|item|product|article|\
+                catalog(?:ue)?|barcode|ref|reference|ticket|patent|build|commit|revision|\
+                error|seed|timestamp|version|vat|p[. ]*iva|abn|isin|mls|ocolc|job|订单|訂單|注文|\
+                编号|編號",
             )
         });
         LABEL.is_match(&self.before)
@@ -132,9 +136,9 @@ impl Around {
         static AFTER: LazyLock<Regex> = LazyLock::new(|| {
             let signs =
                 r"(?:,[0-9]{2} ?)?\$(?:$|[^0-9])|[%元円]|[美欧日]元|人(?:$|[ .,。])|[*+] [0-9]";
-            let words = "usd|eur|euros?|dollars|yen|bytes|bits|[kmg]b|km|kg|m/s|ms|ns|hz|miles|\
-                meters|metres|seconds|years|times|people|users|views|words|rows|records|tokens|\
-                items|units|shares|votes|points";
+            let words = "usd|eur|euros?|dollars|yen|bytes|bits|[kmg]b|km|kg|m/s|ms|ns|hz|\
+                miles|meters|metres|seconds|years|times|people|users|views|words|rows|\
+                records|tokens|items|units|shares|votes|points";
             regex(&format!(r"^ ?(?:{signs}|(?:{words})(?-u:\b))"))
         });
         AFTER.is_match(&self.after)
@@ -152,8 +156,9 @@ impl Around {
     /// Whether a dotted number follows a word that may announce a version or a section.
     pub fn may_name_a_version(&self) -> bool {
         static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-            let words = "versions|v|releases?|build|firmware|patch|rev|revision|sections?|chapter|\
-                (?:up(?:grad|dat)|downgrad|bump)(?:e|ed|ing)?|clause|paragraph|table|figure|fig|ec|oid";
+            let words = "versions|v|releases?|build|firmware|patch|rev|revision|sections?|\
+                chapter|(?:up(?:grad|dat)|downgrad|bump)(?:e|ed|ing)?|clause|paragraph|\
+                table|figure|fig|ec|oid";
             regex(&format!(r"(?:(?-u:\b)(?:{words})(?:[ .:]|to|from)*|[a-z0-9][=~<>]=)$"))
         });
         LABEL.is_match(&self.before)
@@ -163,8 +168,9 @@ impl Around {
     pub fn names_a_site(&self) -> bool {
         static LABEL: LazyLock<Regex> = LazyLock::new(|| {
             label(
-                "visit(?:ing|ed)?|(?:web ?)?site|homepage|blog|domain|url|(?:go|head|log on) to|\
-                (?:online|more|available|us|me|hosted|found) at|访问|訪問|网站|網站|官网|网址|網址|サイト",
+                "visit(?:ing|ed)?|(?:web ?)?site|homepage|blog|domain|url|(?:go|\
+                head|log on) to|(?:online|more|available|us|me|hosted|found) at|访问|訪問|网站|網站|\
+                官网|网址|網址|サイト",
             )
         });
         LABEL.is_match(&self.before)

@@ -141,6 +141,11 @@ impl<'a> Text<'a> {
 
     /// The text in `range` in lower case, with its own letters but folded punctuation.
     pub fn words(&self, range: Range<usize>) -> String {
+        if let Ok(ascii) = str::from_utf8(&self.bytes[range.clone()])
+            && ascii.bytes().all(|byte| matches!(byte, 1..0x80))
+        {
+            return ascii.to_ascii_lowercase();
+        }
         let mut words = String::with_capacity(range.len());
         for at in range {
             match self.bytes[at] {

@@ -135,6 +135,7 @@ impl<'a> Search<'a> {
     fn look_at(&mut self, at: usize) {
         let (finder, text) = (self.finder, self.text);
         match text.bytes[at] {
+            b'0'..=b'9' if numbers::counts_up(text, at) => {}
             b'0'..=b'9' => {
                 if let Some(found) = numbers::find(finder, text, at, self.last_number.as_ref()) {
                     self.last_number = Some(found.clone());
@@ -172,7 +173,8 @@ mod tests {
 
     use super::*;
 
-    const PIECES: &str = "([0-9]{1,5}|[a-fA-F]{1,4}|[-.:@/+() \n_'=]|::|https?://|www\\.|\\.com|\\[at\\]|\
+    const PIECES: &str = "([0-9]{1,5}|[a-fA-F]{1,4}|[-.:@/+() \n_'=]|::|https?://|\
+        www\\.|\\.com|\\[at\\]|\
         call |Elm |Street|Apt |[東の（）—é\u{200B}\0]){0,40}";
 
     proptest! {
@@ -183,7 +185,8 @@ mod tests {
             let finder = Finder::new(KINDS.map(|(_, kind)| kind));
             let points: Vec<u32> = text.chars().map(u32::from).collect();
             let found = finder.find(Source::Utf8(text.as_bytes()), &mut Scratch::default());
-            prop_assert!(found.iter().all(|each| !each.span.is_empty() && each.span.end <= points.len()));
+            let is_within = |each: &Found| !each.span.is_empty() && each.span.end <= points.len();
+            prop_assert!(found.iter().all(is_within));
             prop_assert_eq!(found, finder.find(Source::Ucs4(&points), &mut Scratch::default()));
         }
     }

@@ -45,18 +45,22 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let gap = format!(r"(?:{BLANK}?[-—]{BLANK}?|{BLANK}|\.{WRAP}?)");
     let card_gap = format!("(?:{gap}|_)");
     let four = format!(r"\d{{4}}{card_gap}");
-    let uneven_card = format!(
-        r"{four}\d{{6}}{card_gap}\d{{4,5}}|(?:{four}){{3}}\d{{1,3}}|{four}\d{{3}}{card_gap}\d{{3}}{card_gap}\d{{3}}|\d{{6,8}}{card_gap}\d{{6,13}}"
-    );
+    let uneven_card = [
+        format!(r"{four}\d{{6}}{card_gap}\d{{4,5}}"),
+        format!(r"(?:{four}){{3}}\d{{1,3}}"),
+        format!(r"\d{{4}}(?:{card_gap}\d{{3}}){{3}}"),
+        format!(r"\d{{6,8}}{card_gap}\d{{6,13}}"),
+    ]
+    .join("|");
     let any_card = format!(r"\d(?:{card_gap}?\d){{14,15}}");
     let nine_digits =
         format!(r"\d{{3}}(?:{gap}|[_/])?\d\d(?:{gap}|[_/])?\d{{4}}|\d(?:-?{WRAP}?\d){{8}}");
     let passport = format!(
         r"(?:[A-Za-z][ -]?|\d)\d\d{gap}?\d{{3}}{gap}?\d{{3}}|(?:[A-Za-z]|\d)(?:{BLANK}?\d){{8}}"
     );
-    let license = format!(
-        r"(?:[A-Za-z*]{{1,9}}(?:-|{WRAP})?|[A-Z] )?\d[A-Za-z0-9*]{{0,18}}(?:(?:-{WRAP}?| - )[A-Z0-9]{{1,9}}|{BLANK}\d{{2,9}}){{0,4}}"
-    );
+    let letters = format!("(?:[A-Za-z*]{{1,9}}(?:-|{WRAP})?|[A-Z] )");
+    let group = format!(r"(?:(?:-{WRAP}?| - )[A-Z0-9]{{1,9}}|{BLANK}\d{{2,9}})");
+    let license = format!(r"{letters}?\d[A-Za-z0-9*]{{0,18}}{group}{{0,4}}");
     vec![
         rule(Ip, Nothing, 4, &ip::v4_pattern(), ip::judge_v4 as Judge),
         rule(Card, Nothing, 12, r"\d{12,19}", judge_card),
@@ -137,14 +141,31 @@ impl Lead {
     }
 }
 
-/// How many digits come next, with only separators and capitals between them.
+/// Whether the number at `at` starts three that count up with spaces between, as page numbers do.
+pub fn counts_up(text: Text, at: usize) -> bool {
+    let number = |at: usize| {
+        let end = text.run_end(at, |byte| byte.is_ascii_digit());
+        let next = text.run_end(end, |byte| byte.is_ascii_whitespace());
+        ((1..=5).contains(&(end - at)) && next > end).then(|| (value(&text.bytes[at..end]), next))
+    };
+    let successor = |(last, at): (u64, usize)| number(at).filter(|&(next, _)| next == last + 1);
+    number(at).and_then(successor).and_then(successor).is_some()
+}
+
+/// What at most 19 digits stand for.
+pub fn value(digits: &[u8]) -> u64 {
+    digits.iter().fold(0, |sum, &digit| sum * 10 + u64::from(digit - b'0'))
+}
+
+/// How many digits come next, with only separators and capitals between them, and no blank line.
 fn digits_ahead(text: Text, at: usize) -> usize {
-    let mut digits = 0;
+    let (mut digits, mut is_line_start) = (0, false);
     for &byte in &text.bytes[at..at + 64] {
         match byte {
             b'0'..=b'9' if digits + 1 == ENOUGH_DIGITS => return ENOUGH_DIGITS,
-            b'0'..=b'9' => digits += 1,
-            b' ' | b'\r' | b'\n' | b'>' | b'-' | b'.' | b'/' | b'(' | b')' | b'A'..=b'Z' => {}
+            b'0'..=b'9' => (digits, is_line_start) = (digits + 1, false),
+            b'\n' if !is_line_start => is_line_start = true,
+            b' ' | b'\r' | b'>' | b'-' | b'.' | b'/' | b'(' | b')' | b'A'..=b'Z' => {}
             UNDERSCORE | LONG_DASH | INVISIBLE | WIDE_OPEN | WIDE_CLOSE => {}
             _ => break,
         }
@@ -201,9 +222,8 @@ fn passes_luhn(digits: &[u8]) -> bool {
 
 /// Whether a card network issues numbers with this start and length.
 fn has_issuer(digits: &[u8]) -> bool {
-    let start = digits[..4].iter().fold(0, |start, &digit| start * 10 + u32::from(digit - b'0'));
     matches!(
-        (start, digits.len()),
+        (value(&digits[..4]), digits.len()),
         (4000..=4999, 13 | 16 | 19) // Visa
             | (2200..=2720 | 5100..=5599, 16) // Mir, Mastercard
             | (3400..=3499 | 3700..=3799, 15) // American Express

@@ -1,7 +1,5 @@
 //! Regular expressions over folded text, each tried at one position.
 
-use std::sync::LazyLock;
-
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input};
@@ -60,10 +58,16 @@ macro_rules! pattern {
     }};
 }
 
-pub(super) use pattern;
+/// A [`Pattern`] from its alternatives, compiled when it is first used.
+macro_rules! any_of {
+    ($($each:expr),+ $(,)?) => {
+        $crate::pii::pattern::pattern!("{}", [$($each.to_string()),+].join("|"))
+    };
+}
+
+pub(super) use {any_of, pattern};
 
 /// Where the next line goes on, if a line break starts at `at`.
 pub fn after_wrap(text: Text, at: usize) -> Option<usize> {
-    static PATTERN: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(WRAP));
-    matches!(text.bytes[at], b' ' | b'\r' | b'\n').then(|| PATTERN.end_from(text, at))?
+    matches!(text.bytes[at], b' ' | b'\r' | b'\n').then(|| pattern!("{WRAP}").end_from(text, at))?
 }

@@ -3,8 +3,8 @@
 use super::candidate::{Candidate, is_dash};
 use super::cues::{PHONE, Support};
 use super::folded::WIDE_OPEN;
-use super::numbers::is_made_up;
-use super::pattern::pattern;
+use super::numbers::{is_made_up, value};
+use super::pattern::{any_of, pattern};
 
 const OPEN: &str = "[(（]";
 const CLOSE: &str = "[)）]";
@@ -84,13 +84,22 @@ pub fn judge_any(phone: &mut Candidate) -> Option<f64> {
             .then_some(0.74);
     }
     // Round thousands, an IP address, and a range of hours.
-    let is_amount = pattern!(r"^[1-9]\d{{0,2}}(?:[ .]\d{{3}})*[ .]000$|^\d{{1,3}}(?:\.\d{{1,3}}){{3}}$|^\d+00 ?[-—] ?\d+00$")
-        .is_in(number);
+    let is_amount = any_of![
+        r"^[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000$",
+        r"^\d{1,3}(?:\.\d{1,3}){3}$",
+        r"^\d+00 ?[-—] ?\d+00$"
+    ]
+    .is_in(number);
     let is_plain = digits.len() == number.len();
     // Thousands, a version, a range and the columns of a table.
     let needs_label = || {
-        pattern!(r"^[1-9]\d?(?: \d{{3}})+$|^[1-9]\d*(?:\.\d{{3}})+$|^[1-9]\d*\.\d\d?\.|^\d+0 ?[-—] ?\d+0$|   ")
-            .is_in(number)
+        any_of![
+            r"^[1-9]\d?(?: \d{3})+$|^[1-9]\d*(?:\.\d{3})+$",
+            r"^[1-9]\d*\.\d\d?\.",
+            r"^\d+0 ?[-—] ?\d+0$",
+            " {3}"
+        ]
+        .is_in(number)
     };
     match phone.support(&PHONE) {
         _ if is_amount => None,
@@ -117,9 +126,13 @@ fn has_national_form(phone: &Candidate, number: &[u8], digits: &[u8]) -> bool {
             && !is_isbn
             && !digits.starts_with(b"214748364");
     }
-    let has_form = pattern!(
-        r"^(?:{OPEN}?00?[1-9]\d{{0,4}}\D|{OPEN}\d{{2,4}}{CLOSE}|1[3-9]\d\D+\d{{4}}\D+\d{{4}}$|[6-9]\d{{4}}[- ]\d{{5}}$|1[38]00\D\d{{3}}\D\d{{3,4}}$)"
-    );
+    let has_form = any_of![
+        format!(r"^{OPEN}?00?[1-9]\d{{0,4}}\D"), // a trunk or an international prefix
+        format!(r"^{OPEN}\d{{2,4}}{CLOSE}"),     // an area code
+        r"^1[3-9]\d\D+\d{4}\D+\d{4}$",           // China
+        r"^[6-9]\d{4}[- ]\d{5}$",                // India
+        r"^1[38]00\D\d{3}\D\d{3,4}$",            // free calls
+    ];
     let is_isbn = digits.len() == 10 && phone.groups().last().is_some_and(|group| group.len() == 1);
     let min_digits =
         if phone.groups().count() > 2 && digits[0] == b'0' && phone.has_dash() { 9 } else { 10 };
@@ -134,8 +147,6 @@ fn has_national_form(phone: &Candidate, number: &[u8], digits: &[u8]) -> bool {
 
 /// Whether the groups count up as page numbers do, form a column, or end as an ISBN does.
 fn is_series(phone: &Candidate) -> bool {
-    let value =
-        |group: &[u8]| group.iter().fold(0, |sum, &digit| sum * 10 + u64::from(digit - b'0'));
     let values: Vec<_> = phone.groups().map(value).collect();
     values.len() > 2 && values.windows(2).all(|pair| pair[1] == pair[0] + 1)
         || phone.line_breaks() > 1

@@ -4,11 +4,17 @@ use std::ops::Range;
 
 use super::cues::Around;
 use super::folded::{
-    HIRAGANA, INVISIBLE, Text, UNDERSCORE, is_alphanumeric, is_letter, is_unspaced,
+    HIRAGANA, INVISIBLE, LONG_DASH, SYMBOL, Text, UNDERSCORE, is_alphanumeric, is_letter,
+    is_unspaced,
 };
 use super::hosts::{self, Suffix};
 use super::pattern::{after_wrap, pattern};
 use super::{Found, Kind};
+
+/// Names that more often hold an object with an attribute, as in `log.info`, than start a host.
+const VARIABLES: &str = "app|args|cfg|client|config|console|context|ctx|data|err|error|event|file|\
+    item|log|logger|logging|model|node|obj|operator|options|opts|params|person|player|props|req|\
+    request|res|response|result|row|scipy|server|session|settings|state|sys|torch|user|window";
 
 /// The URL that has a colon or its first dot at `at`. `read` becomes the end of what was looked at.
 pub fn find(text: Text, at: usize, read: &mut usize) -> Option<Found> {
@@ -111,10 +117,9 @@ fn is_host(text: Text, host: Range<usize>, end: usize, suffix: Suffix) -> bool {
     }
     let is_in_path = matches!(text.bytes[host.start - 1], b'/' | b'\\' | b'$')
         || text.bytes[host.start - 1] == UNDERSCORE && is_alphanumeric(text.bytes[host.start - 2]);
-    let is_variable = pattern!(
-        r"^(?:[A-Za-z]{{1,2}}|\d+|app|args|config|console|ctx|data|item|log|logger|logging|model|obj|operator|os|req|request|res|response|result|row|scipy|settings|sys|tf|torch|user|window|[a-z]+[A-Z]\w*)\.[^.]*$"
-    )
-    .is_in(name);
+    let is_variable =
+        pattern!(r"(?:^(?:[A-Za-z]{{1,2}}|\d+|[a-z]+[A-Z]\w*)|(?:^|\.)(?:{VARIABLES}))\.[^.]*$")
+            .is_in(name);
     let is_announced = || Around::new(text, host.start..end).names_a_site();
     let is_country = name[name.len() - 3] == b'.';
     has_path && (is_country || !is_variable)
@@ -147,6 +152,15 @@ fn end_after_host(text: Text, start: usize, host_end: usize) -> usize {
             byte if is_path_byte(byte) => at + 1,
             byte if is_unspaced(byte) => {
                 match unspaced_end(text, at, at > root + 1 && !is_among_unspaced) {
+                    Some(end) => end,
+                    None => break,
+                }
+            }
+            // An emoji or a dash is punctuation, unless the path clearly goes on after it.
+            SYMBOL | LONG_DASH => {
+                match pattern!("(?:★{{1,4}}/|—[A-Za-z0-9]{{1,20}}[_/])[A-Za-z0-9]")
+                    .end_from(text, at)
+                {
                     Some(end) => end,
                     None => break,
                 }
