@@ -22,6 +22,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.needs_nemo
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, lid_path):
     shutil.copy(files("nemo_sklearn") / "sample.jsonl", tmp_path / "pages.jsonl")
