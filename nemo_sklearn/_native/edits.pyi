@@ -1,5 +1,5 @@
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, final
+from collections.abc import Sequence
+from typing import TypeVar, final
 
 from . import Texts
 
@@ -31,12 +31,12 @@ class Edit:
     @staticmethod
     def urls() -> Edit: ...
     def one(self, text: str, /) -> str: ...
-    def of_list(self, items: list[Any], surrogates: bool) -> list[str] | None:
-        """A shortcut past `Texts`. `None` if an item is no string, or `batch` would be quicker."""
-    def call(
-        self, x: _X, threads: int | None, otherwise: Callable[[Edit, Any, int | None], Any], /
-    ) -> _X:
-        """What a function gives. A valid `str` or list is done here; all else by `otherwise`."""
+    def direct(self, x: _X, surrogates: bool, /) -> _X | None:
+        """The edit of a `str` or a list of them, with no `Texts` between.
+
+        `None` for anything else, for a lone surrogate unless `surrogates`, and for a list that
+        `batch` would do sooner.
+        """
     def batch(self, texts: Texts, threads: int | None) -> Texts: ...
 
 @final

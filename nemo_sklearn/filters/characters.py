@@ -22,7 +22,7 @@ class NonAlphaNumericFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_non_alpha_numeric_to_text_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.non_alpha_numeric()
+        return Kernel.named("non_alpha_numeric")
 
 
 @dataclass
@@ -40,7 +40,7 @@ class NumbersFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_number_to_text_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.numbers()
+        return Kernel.named("numbers")
 
 
 @dataclass
@@ -58,7 +58,7 @@ class WhiteSpaceFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_white_space_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.white_space()
+        return Kernel.named("white_space")
 
 
 @dataclass
@@ -76,4 +76,4 @@ class ParenthesesFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_parentheses_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.parentheses()
+        return Kernel.named("parentheses")

@@ -42,7 +42,7 @@ class NumberOfLinesOfCodeFilter(NativeFilter, nemo="filters.heuristic.code"):
     thresholds = Thresholds(low="min_lines", high="max_lines")
 
     def kernel(self) -> Kernel:
-        return Kernel.number_of_lines()
+        return Kernel.named("number_of_lines")
 
 
 @dataclass
@@ -80,7 +80,7 @@ class AlphaFilter(NativeFilter, nemo="filters.heuristic.code"):
     thresholds = Thresholds(low="min_alpha_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.alpha()
+        return Kernel.named("alpha")
 
 
 @dataclass

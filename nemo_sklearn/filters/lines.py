@@ -22,7 +22,7 @@ class BulletsFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_bullet_lines_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.bullets()
+        return Kernel.named("bullets")
 
 
 @dataclass
@@ -40,7 +40,7 @@ class PunctuationFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_num_sentences_without_endmark_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.punctuation()
+        return Kernel.named("punctuation")
 
 
 @dataclass
@@ -58,4 +58,4 @@ class EllipsisFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_num_lines_ending_with_ellipsis_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.ellipsis()
+        return Kernel.named("ellipsis")

@@ -27,7 +27,7 @@ class BoilerPlateStringFilter(NativeFilter, nemo="filters.heuristic"):
     thresholds = Thresholds(high="max_boilerplate_string_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.boilerplate_string()
+        return Kernel.named("boilerplate_string")
 
 
 @dataclass

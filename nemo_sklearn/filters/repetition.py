@@ -25,7 +25,7 @@ class RepeatedLinesFilter(NativeFilter, nemo="filters.heuristic.repetition"):
     thresholds = Thresholds(low="max_repeated_line_fraction")
 
     def kernel(self) -> Kernel:
-        return Kernel.repeated_lines()
+        return Kernel.named("repeated_lines")
 
 
 @dataclass
@@ -43,7 +43,7 @@ class RepeatedParagraphsFilter(NativeFilter, nemo="filters.heuristic.repetition"
     thresholds = Thresholds(low="max_repeated_paragraphs_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.repeated_paragraphs()
+        return Kernel.named("repeated_paragraphs")
 
 
 @dataclass
@@ -61,7 +61,7 @@ class RepeatedLinesByCharFilter(NativeFilter, nemo="filters.heuristic.repetition
     thresholds = Thresholds(low="max_repeated_lines_char_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.repeated_lines_by_char()
+        return Kernel.named("repeated_lines_by_char")
 
 
 @dataclass
@@ -81,7 +81,7 @@ class RepeatedParagraphsByCharFilter(NativeFilter, nemo="filters.heuristic.repet
     thresholds = Thresholds(low="max_repeated_paragraphs_char_ratio")
 
     def kernel(self) -> Kernel:
-        return Kernel.repeated_paragraphs_by_char()
+        return Kernel.named("repeated_paragraphs_by_char")
 
 
 class _NGramFilter(WordFilter):

@@ -9,6 +9,7 @@ from nemo_sklearn._native.edits import Edit
 from nemo_sklearn.functional.batches import valid_texts
 from nemo_sklearn.modifiers.base import NativeModifier
 from nemo_sklearn.text.containers import write_texts
+from nemo_sklearn.text.operators import check_threads
 
 __all__ = [
     "fasttext_label",
@@ -35,12 +36,16 @@ _QUOTATION = _edit(modifiers.QuotationRemover)
 _URLS = _edit(modifiers.UrlRemover)
 
 
-def _in_general(edit: Edit, x: Any, threads: int | None) -> Any:
-    """The way of any container, and of any input that is to be refused."""
+def _apply(edit: Edit, x: _X, threads: int | None) -> _X:
+    if threads is not None:
+        check_threads(threads)
+    if (edited := edit.direct(x, False)) is not None:
+        return edited
     if isinstance(x, str):
         x.encode()  # Raises for a lone surrogate.
-        return edit.one(x)
-    return write_texts(x, edit.batch(valid_texts(x), threads))
+        edit.one(x)  # Raises for a string that is too long.
+    changed: _X = write_texts(x, edit.batch(valid_texts(x), threads))
+    return changed
 
 
 def remove_boilerplate_strings(
@@ -48,22 +53,22 @@ def remove_boilerplate_strings(
 ) -> _X:
     """Drop policy paragraphs from the top or bottom, as `BoilerPlateStringModifier` does."""
     edit = _edit(modifiers.BoilerPlateStringModifier, remove_if_at_top_or_bottom)
-    return edit.call(x, threads, _in_general)
+    return _apply(edit, x, threads)
 
 
 def remove_markdown(x: _X, /, *, threads: int | None = None) -> _X:
     """Remove Markdown emphasis and links, as `MarkdownRemover` does."""
-    return _MARKDOWN.call(x, threads, _in_general)
+    return _apply(_MARKDOWN, x, threads)
 
 
 def normalize_newlines(x: _X, /, *, threads: int | None = None) -> _X:
     """Shorten runs of newlines to two, as `NewlineNormalizer` does."""
-    return _NEWLINES.call(x, threads, _in_general)
+    return _apply(_NEWLINES, x, threads)
 
 
 def remove_quotation(x: _X, /, *, threads: int | None = None) -> _X:
     """Remove the quotes around a quoted document, as `QuotationRemover` does."""
-    return _QUOTATION.call(x, threads, _in_general)
+    return _apply(_QUOTATION, x, threads)
 
 
 def remove_urls(x: _X, /, *, threads: int | None = None) -> _X:
@@ -74,7 +79,7 @@ def remove_urls(x: _X, /, *, threads: int | None = None) -> _X:
     >>> remove_urls(("See https://example.com", "No link"))
     ('See ', 'No link')
     """
-    return _URLS.call(x, threads, _in_general)
+    return _apply(_URLS, x, threads)
 
 
 def remove_lines(x: _X, /, patterns: Collection[str], *, threads: int | None = None) -> _X:
@@ -84,7 +89,7 @@ def remove_lines(x: _X, /, patterns: Collection[str], *, threads: int | None = N
         edit = _edit(modifiers.LineRemover, key)
     except TypeError:  # It cannot be a key of the cache.
         edit = modifiers.LineRemover(patterns).edit()
-    return edit.call(x, threads, _in_general)
+    return _apply(edit, x, threads)
 
 
 def slice_text(
@@ -100,9 +105,9 @@ def slice_text(
 ) -> _X:
     """Keep the text between two indices or marker strings, as `Slicer` does."""
     edit = _edit(modifiers.Slicer, left, right, include_left, include_right, strip)
-    return edit.call(x, threads, _in_general)
+    return _apply(edit, x, threads)
 
 
 def fasttext_label(x: _X, /, label: object, *, threads: int | None = None) -> _X:
     """Make each document a line with `label` in front, as `FastTextLabelModifier` does."""
-    return _edit(modifiers.FastTextLabelModifier, f"{label}").call(x, threads, _in_general)
+    return _apply(_edit(modifiers.FastTextLabelModifier, f"{label}"), x, threads)

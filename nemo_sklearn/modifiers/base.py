@@ -1,11 +1,10 @@
 """The kinds of modifier: a user's own, one that changes whole batches, and a native one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.edits import Edit
-from nemo_sklearn.text.operators import Operator, Settings, derived, runs_stock
+from nemo_sklearn.text.operators import Operator, Settings, derived
 
 
 class DocumentModifier(Operator, ABC):
@@ -54,15 +53,3 @@ class NativeModifier(BatchModifier):
     @derived
     def _edit(self) -> Edit:
         return self.edit()
-
-
-def modify_list(modifiers: Iterable[object], X: object) -> list[str] | None:
-    """A shortcut for a list of strings and one of the lightest modifiers; `None` for all else.
-
-    On short rows, keeping track of a batch takes longer than NeMo's whole job.
-    """
-    match list(modifiers):
-        case [NativeModifier() as only] if type(X) is list:
-            if runs_stock(only, "modify_document"):
-                return only.edit().of_list(X, surrogates=True)
-    return None

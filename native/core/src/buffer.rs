@@ -4,8 +4,12 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
 
+use crate::allocation::granted;
+
 /// Items past the end that may be read and written, so that a vector loop needs no tail.
 const SLACK: usize = 64;
+/// A buffer of more items gets few to spare, and is not kept once its step is done.
+const LARGE: usize = 1 << 19;
 
 /// A vector whose length is set first and whose items are then written, with no clearing between.
 pub struct Buffer<T> {
@@ -24,7 +28,7 @@ impl<T: Zeroable> Buffer<T> {
     #[inline(always)]
     pub fn stale_with_slack(&mut self, len: usize) -> &mut [T] {
         if self.items.len() < len + SLACK {
-            self.grow(len + len / 2 + SLACK);
+            self.grow(len + len.min(LARGE) / 2 + SLACK);
         }
         self.len = len;
         &mut self.items[..len + SLACK]
@@ -32,8 +36,17 @@ impl<T: Zeroable> Buffer<T> {
 
     #[cold]
     fn grow(&mut self, capacity: usize) {
+        *self = Self::default();
         // Pages of a zeroed allocation cost nothing until they are written.
-        self.items = bytemuck::zeroed_vec(capacity);
+        self.items = granted(bytemuck::try_zeroed_vec(capacity));
+    }
+
+    /// Become empty if large, so that the steps over a long document take turns with the memory.
+    #[inline(always)]
+    pub fn release(&mut self) {
+        if self.items.len() > LARGE {
+            *self = Self::default();
+        }
     }
 
     #[inline(always)]

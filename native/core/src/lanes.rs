@@ -1,13 +1,31 @@
 //! Vector steps that several parts of the index share.
 
-use fearless_simd::{mask8x64, mask32x16, prelude::*, u8x64, u32x16};
-
-use crate::buffer::Buffer;
+use fearless_simd::{mask8x64, mask32x8, prelude::*, u8x64, u32x8, u32x16};
 
 /// The numbers in one [`u32x16`].
 pub const LANES: usize = 16;
 /// The positions in one bit mask.
 pub const BLOCK: usize = 64;
+
+/// For each byte, the positions of its set bits.
+static SET_BITS: [[u32; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 0);
+    while byte < 256 {
+        let (mut bits, mut found) = (byte, 0);
+        while bits != 0 {
+            table[byte][found] = bits.trailing_zeros();
+            (bits, found) = (bits & (bits - 1), found + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// Whether `compress` on 64 bytes is one instruction. Elsewhere it is best done in small parts.
+#[inline(always)]
+pub fn compresses_quickly<S: Simd>(_: S) -> bool {
+    S::u8s::LEN == BLOCK
+}
 
 /// The numbers from `values[at]` on.
 #[inline(always)]
@@ -33,6 +51,14 @@ pub fn list<S: Simd>(simd: S, start: usize, bits: u64, out: &mut [u32]) -> usize
         offsets
     };
     let (count, start, out) = (bits.count_ones() as usize, start as u32, &mut out[..BLOCK]);
+    if !compresses_quickly(simd) {
+        let (mut starts, mut found) = (u32x8::splat(simd, start), 0);
+        for byte in bits.to_le_bytes() {
+            found += list_byte(starts, byte, &mut out[found..]);
+            starts += 8;
+        }
+        return count;
+    }
     let chosen = mask8x64::from_bitmask(simd, bits);
     let (low, high) = u8x64::load_array(simd, OFFSETS).compress(chosen).widen();
     let (first, second) = low.widen();
@@ -46,24 +72,22 @@ pub fn list<S: Simd>(simd: S, start: usize, bits: u64, out: &mut [u32]) -> usize
     count
 }
 
-/// List where in `values` those are that pass `test`, without a branch on any of them.
+/// As [`list`], for eight positions.
 #[inline(always)]
-pub fn positions<S: Simd>(
-    simd: S,
-    values: &Buffer<u32>,
-    test: impl Fn(u32x16<S>) -> mask32x16<S>,
-    out: &mut Buffer<u32>,
-) {
-    let (count, mut found) = (values.len(), 0);
-    let room = out.stale_with_slack(count);
-    for start in (0..count).step_by(BLOCK) {
-        let block = &values.with_slack()[start..start + BLOCK];
-        let mut bits = 0;
-        for at in (0..BLOCK).step_by(LANES) {
-            bits |= test(load(simd, block, at)).to_bitmask() << at;
-        }
-        let inside = u64::MAX >> (start + BLOCK).saturating_sub(count);
-        found += list(simd, start, bits & inside, &mut room[found..]);
+pub fn list_byte<S: Simd>(start: u32x8<S>, bits: u8, out: &mut [u32]) -> usize {
+    (u32x8::load_array(start.simd, SET_BITS[usize::from(bits)]) + start).store_slice(&mut out[..8]);
+    bits.count_ones() as usize
+}
+
+/// Move the values of the block at `start` whose bits are set, in order, back to `end`, which is no
+/// later than `start`. Gives where they end.
+#[inline(always)]
+pub fn pack<S: Simd>(simd: S, values: &mut [u32], start: usize, bits: u64, end: usize) -> usize {
+    for part in (0..BLOCK).step_by(8) {
+        let to = end + (bits & ((1 << part) - 1)).count_ones() as usize;
+        let chosen = mask32x8::from_bitmask(simd, bits >> part & 0xFF);
+        let packed = u32x8::from_slice(simd, &values[start + part..][..8]).compress(chosen);
+        packed.store_slice(&mut values[to..to + 8]);
     }
-    out.truncate(found);
+    end + bits.count_ones() as usize
 }

@@ -3,6 +3,7 @@
 //! Text is UTF-8 in which a lone surrogate stands as three bytes, as Python's `surrogatepass`
 //! writes it. So it is held as `[u8]`, not as `str`.
 
+pub mod allocation;
 mod alphabetic;
 pub mod batch;
 mod buffer;
@@ -16,6 +17,7 @@ mod lanes;
 mod memory;
 pub mod pii;
 pub mod plan;
+pub mod python_code;
 pub mod records;
 pub mod scores;
 pub mod scripts;

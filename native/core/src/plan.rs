@@ -85,7 +85,10 @@ impl Plan {
         for (position, (kernel, rule)) in self.kernels.iter().zip(&self.rules).enumerate() {
             let keeps = match &kernel.is_within {
                 Some(is_within)
-                    if rule.low <= 0.0 && rule.high > 0.0 && is_within(document, rule.high)? =>
+                    if rule.low <= 0.0
+                        && rule.high > 0.0
+                        && is_within(document, rule.high)
+                            .or_else(|cause| self.excuse(cause, false))? =>
                 {
                     !rule.outside
                 }
@@ -103,11 +106,12 @@ impl Plan {
 
     #[inline]
     fn score(&self, kernel: &Kernel, document: &mut Document) -> Score {
-        match (kernel.score)(document, &self.order) {
-            Err(Undefined::DivisionByZero | Undefined::EmptySequence) if !self.strict => {
-                Ok(f64::NAN)
-            }
-            score => score,
-        }
+        (kernel.score)(document, &self.order).or_else(|cause| self.excuse(cause, f64::NAN))
+    }
+
+    /// `value`, if the plan goes on past a document that has no score for this `cause`.
+    #[inline]
+    fn excuse<T>(&self, cause: Undefined, value: T) -> Result<T, Undefined> {
+        if self.strict || matches!(cause, Undefined::Foreign(_)) { Err(cause) } else { Ok(value) }
     }
 }

@@ -1,10 +1,13 @@
 //! A document where its owner keeps it, and its conversion to UTF-8.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u8x64, u16x32, u32x16};
+use fearless_simd::{dispatch, prelude::*, u8x16, u8x32, u8x64, u16x32, u32x16};
 use fearless_simd_macros::simd;
 
+use crate::allocation::Grow;
+use crate::lanes::compresses_quickly;
 use crate::simd::level;
 use crate::unicode::is_continuation;
 
@@ -104,7 +107,7 @@ impl<'a> Source<'a> {
     /// Append the text to `out` as UTF-8.
     pub fn append_utf8(self, out: &mut Vec<u8>) {
         match self {
-            Self::Utf8(bytes) => out.extend_from_slice(bytes),
+            Self::Utf8(bytes) => out.add_all(bytes),
             Self::Latin1(units) => dispatch!(level(), simd => encode(simd, units, out)),
             Self::Ucs2(units) => dispatch!(level(), simd => encode(simd, units, out)),
             Self::Ucs4(units) => dispatch!(level(), simd => encode(simd, units, out)),
@@ -133,15 +136,75 @@ fn encode<S: Simd, U>(simd: S, units: &[U], out: &mut Vec<u8>)
 where
     U: Copy + Default + Into<u32> + std::ops::BitOr<Output = U>,
 {
-    let (runs, rest) = units.as_chunks::<RUN>();
-    out.reserve(units.len() + 4 * RUN);
-    for run in runs {
-        encode_run(simd, run, out);
+    let mut rest = units;
+    out.make_room(units.len() + 4 * RUN);
+    while rest.len() >= RUN {
+        if !compresses_quickly(simd) {
+            rest = &rest[copy_ascii(simd, rest, out)..];
+        }
+        let Some(run) = rest.first_chunk() else { break };
+        out.make_room(rest.len() + 4 * RUN);
+        if compresses_quickly(simd) || !is_sparse(simd, run) {
+            encode_run(simd, run, out);
+            rest = &rest[RUN..];
+        } else {
+            encode_one(run[0].into(), out);
+            rest = &rest[1..];
+        }
     }
+    out.make_room(4 * RUN);
     let mut last = [U::default(); RUN];
     last[..rest.len()].copy_from_slice(rest);
     encode_run(simd, &last, out);
     out.truncate(out.len() - (RUN - rest.len()));
+}
+
+/// Each unit as a byte, if it is ASCII, and as bits, those that are not.
+#[inline(always)]
+fn narrowed<S: Simd, U: Copy + Into<u32>>(simd: S, run: &[U; RUN]) -> ([u8; RUN], u64) {
+    let mut bytes = [0; RUN];
+    for (byte, &unit) in bytes.iter_mut().zip(run) {
+        *byte = unit.into().min(0xFF) as u8;
+    }
+    (bytes, u8x32::load_array(simd, bytes).simd_ge(0x80).to_bitmask())
+}
+
+/// Append the ASCII that the whole runs of `units` start with, and give its length.
+#[inline(always)]
+fn copy_ascii<S: Simd, U: Copy + Into<u32>>(simd: S, units: &[U], out: &mut Vec<u8>) -> usize {
+    let mut copied = 0;
+    for (run, room) in units.as_chunks().0.iter().zip(out.spare_capacity_mut().as_chunks_mut().0) {
+        let (bytes, others) = narrowed(simd, run);
+        let room: &mut [MaybeUninit<u8>; RUN] = room;
+        for (room, byte) in room.iter_mut().zip(bytes) {
+            room.write(byte);
+        }
+        if others != 0 {
+            copied += others.trailing_zeros() as usize;
+            break;
+        }
+        copied += RUN;
+    }
+    // SAFETY: at least that many bytes were just written to the spare capacity, from its start.
+    unsafe { out.set_len(out.len() + copied) };
+    copied
+}
+
+/// Whether so few units are outside ASCII that they are best taken one by one.
+#[inline(always)]
+fn is_sparse<S: Simd, U: Copy + Into<u32>>(simd: S, run: &[U; RUN]) -> bool {
+    narrowed(simd, run).1.count_ones() <= 2
+}
+
+#[inline(always)]
+fn encode_one(point: u32, out: &mut Vec<u8>) {
+    let tail = |shift: u32| (point >> shift) as u8 & 0x3F | 0x80;
+    match point {
+        ..0x80 => out.push(point as u8),
+        0x80..0x800 => out.extend_from_slice(&[(point >> 6) as u8 | 0xC0, tail(0)]),
+        0x800..0x1_0000 => out.extend_from_slice(&[(point >> 12) as u8 | 0xE0, tail(6), tail(0)]),
+        _ => out.extend_from_slice(&[(point >> 18) as u8 | 0xF0, tail(12), tail(6), tail(0)]),
+    }
 }
 
 #[inline(always)]
@@ -191,16 +254,19 @@ where
 /// Append the bytes that are not 0xFF.
 #[inline(always)]
 fn append<S: Simd>(bytes: u8x64<S>, out: &mut Vec<u8>) {
-    let used = bytes.simd_ne(0xFF);
-    let end = out.len() + used.to_bitmask().count_ones() as usize;
-    out.extend_from_slice(bytes.compress(used).as_slice());
-    out.truncate(end);
-}
-
-/// Whether `compress` is one instruction, and so costs less than guessing a branch wrong.
-#[inline(always)]
-fn compresses_quickly<S: Simd>(_: S) -> bool {
-    S::u8s::LEN == 64
+    if compresses_quickly(bytes.simd) {
+        let used = bytes.simd_ne(0xFF);
+        let end = out.len() + used.to_bitmask().count_ones() as usize;
+        out.extend_from_slice(bytes.compress(used).as_slice());
+        return out.truncate(end);
+    }
+    for part in bytes.as_slice().as_chunks().0 {
+        let part = u8x16::load_array(bytes.simd, *part);
+        let used = part.simd_ne(0xFF);
+        let end = out.len() + used.to_bitmask().count_ones() as usize;
+        out.extend_from_slice(part.compress(used).as_slice());
+        out.truncate(end);
+    }
 }
 
 #[cfg(test)]

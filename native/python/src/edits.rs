@@ -8,7 +8,7 @@ use nemo_sklearn_core::source::Source;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::errors::InputError;
+use crate::errors::{InputError, at_row, guarded};
 use crate::strings;
 use crate::texts::{Texts, thread_limit};
 
@@ -55,14 +55,16 @@ impl Edit {
     ) -> PyResult<Option<Bound<'py, PyString>>> {
         // A string is only read as UTF-8 if it is ASCII. As Latin-1, its units are its characters.
         let source = if let Source::Utf8(ascii) = source { Source::Latin1(ascii) } else { source };
-        let Some(change) = self.edit.apply(source) else { return Ok(None) };
-        Ok(Some(match (change, &self.prefix) {
-            (Change::Part(range), _) => new_strings::part(text, range)?,
-            (Change::Line { plain, .. }, Some(prefix)) => {
-                new_strings::line(prefix.bind(text.py()), text, plain)?
-            }
-            (change, _) => strings::string(text.py(), change.into_owned(source).source())?,
-        }))
+        guarded(|| {
+            let Some(change) = self.edit.apply(source) else { return Ok(None) };
+            Ok(Some(match (change, &self.prefix) {
+                (Change::Part(range), _) => new_strings::part(text, range)?,
+                (Change::Line { plain, .. }, Some(prefix)) => {
+                    new_strings::line(prefix.bind(text.py()), text, plain)?
+                }
+                (change, _) => strings::string(text.py(), change.into_owned(source).source())?,
+            }))
+        })
     }
 
     /// Whether finding the change costs little beside copying the text. Then it is quicker to
@@ -153,40 +155,28 @@ impl Edit {
     }
 
     /// A shortcut past [`Texts`], which costs more for a short row than a light edit does.
-    fn of_list<'py>(
+    #[pyo3(signature = (x, surrogates, /))]
+    fn direct<'py>(
         &self,
-        items: &Bound<'py, PyList>,
+        x: &Bound<'py, PyAny>,
         surrogates: bool,
-    ) -> PyResult<Option<Bound<'py, PyList>>> {
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let Ok(items) = x.cast_exact::<PyList>() else {
+            return Ok(self.of_item(x, surrogates)?.map(Bound::into_any));
+        };
         if !self.is_light() {
             return Ok(None);
         }
-        let edited = PyList::empty(items.py());
+        let (py, edited) = (x.py(), PyList::empty(x.py()));
         for (row, item) in items.iter().enumerate() {
             if row % ROWS_BETWEEN_SIGNALS == 0 {
-                items.py().check_signals()?;
+                py.check_signals()?;
             }
-            let Some(text) = self.of_item(&item, surrogates)? else { return Ok(None) };
+            let text = self.of_item(&item, surrogates).map_err(|error| at_row(py, error, row))?;
+            let Some(text) = text else { return Ok(None) };
             edited.append(text)?;
         }
-        Ok(Some(edited))
-    }
-
-    /// What a function gives. A valid `str` or list is done here, and all else by `otherwise`.
-    #[pyo3(signature = (x, threads, otherwise, /))]
-    fn call<'py>(
-        edit: &Bound<'py, Self>,
-        x: &Bound<'py, PyAny>,
-        threads: Option<isize>,
-        otherwise: &Bound<'py, PyAny>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        thread_limit(threads)?;
-        let this = edit.get();
-        let done = match x.cast_exact::<PyList>() {
-            Ok(items) => this.of_list(items, false)?.map(Bound::into_any),
-            Err(_) => this.of_item(x, false)?.map(Bound::into_any),
-        };
-        done.map_or_else(|| otherwise.call1((edit, x, threads)), Ok)
+        Ok(Some(edited.into_any()))
     }
 
     fn batch(&self, py: Python<'_>, texts: &Texts, threads: Option<isize>) -> PyResult<Texts> {
@@ -208,6 +198,7 @@ type Classes = Vec<(Vec<(u32, u32)>, bool)>;
 
 impl Screen {
     fn spans(&self, source: Source<'_>) -> Spans {
+        // A range and a pair have the same size, so this needs no new memory.
         self.0.lines(source).into_iter().map(|lines| (lines.start, lines.end)).collect()
     }
 }
@@ -225,7 +216,7 @@ impl Screen {
 
     #[pyo3(signature = (text, /))]
     fn one(&self, text: &Bound<'_, PyAny>) -> PyResult<Spans> {
-        Ok(self.spans(strings::source(as_text(text)?)?))
+        guarded(|| Ok(self.spans(strings::source(as_text(text)?)?)))
     }
 
     fn batch(

@@ -7,7 +7,7 @@ use nemo_sklearn_core::index::{Document, words as index};
 use nemo_sklearn_core::plan;
 use nemo_sklearn_core::scores::urls::{PORN, Search, Urls};
 use nemo_sklearn_core::scores::{
-    Score, boilerplate, characters, code, lines, ngrams, substring, urls, words,
+    Named, Score, characters, code, named, ngrams, substring, urls, words,
 };
 use nemo_sklearn_core::unicode::{CharSet, chars};
 use pyo3::exceptions::PyValueError;
@@ -79,73 +79,15 @@ pub fn char_set(characters: &Bound<'_, PyString>) -> PyResult<CharSet> {
 #[pymethods]
 impl Kernel {
     #[staticmethod]
-    fn non_alpha_numeric() -> Self {
-        float(characters::non_alpha_numeric)
+    fn named(name: &str) -> PyResult<Self> {
+        let missing = || PyValueError::new_err(format!("no named_kernels! list has {name:?}"));
+        let &Named { score, counts, .. } = named(name).ok_or_else(missing)?;
+        Ok(Self { counts, ..float(score) })
     }
 
     #[staticmethod]
-    fn numbers() -> Self {
-        float(characters::numbers)
-    }
-
-    #[staticmethod]
-    fn white_space() -> Self {
-        float(characters::white_space)
-    }
-
-    #[staticmethod]
-    fn parentheses() -> Self {
-        float(characters::parentheses)
-    }
-
-    #[staticmethod]
-    fn alpha() -> Self {
-        float(characters::alpha)
-    }
-
-    #[staticmethod]
-    fn bullets() -> Self {
-        float(lines::bullets)
-    }
-
-    #[staticmethod]
-    fn punctuation() -> Self {
-        float(lines::punctuation)
-    }
-
-    #[staticmethod]
-    fn ellipsis() -> Self {
-        float(lines::ellipsis)
-    }
-
-    #[staticmethod]
-    fn repeated_lines() -> Self {
-        float(lines::repeated_lines)
-    }
-
-    #[staticmethod]
-    fn repeated_paragraphs() -> Self {
-        float(lines::repeated_paragraphs)
-    }
-
-    #[staticmethod]
-    fn repeated_lines_by_char() -> Self {
-        float(lines::repeated_lines_by_char)
-    }
-
-    #[staticmethod]
-    fn repeated_paragraphs_by_char() -> Self {
-        float(lines::repeated_paragraphs_by_char)
-    }
-
-    #[staticmethod]
-    fn boilerplate_string() -> Self {
-        float(boilerplate::boilerplate_string)
-    }
-
-    #[staticmethod]
-    fn number_of_lines() -> Self {
-        count(code::number_of_lines)
+    fn numbers() -> PyResult<Self> {
+        Self::named("numbers")
     }
 
     #[staticmethod]
@@ -160,7 +102,10 @@ impl Kernel {
 
     #[staticmethod]
     fn long_word(splitter: Splitter) -> Self {
-        count(move |document| words::long_word(document, &splitter.0))
+        let same = splitter.clone();
+        let kernel = plan::Kernel::new(move |document, _| words::long_word(document, &splitter.0))
+            .bounded(move |document, limit| words::long_word_is_within(document, &same.0, limit));
+        Self { kernel, counts: true }
     }
 
     #[staticmethod]

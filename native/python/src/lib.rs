@@ -9,6 +9,7 @@ mod kernels;
 mod pii;
 mod plan;
 mod pool;
+mod python_code;
 mod records;
 mod scripts;
 mod set_order;
@@ -43,6 +44,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(instruction_sets, module)?)?;
     module.add_function(wrap_pyfunction!(default_threads, module)?)?;
+    module.add_function(wrap_pyfunction!(python_code::outline_python, module)?)?;
     module.add_class::<texts::Texts>()?;
     module.add_class::<kernels::Kernel>()?;
     module.add_class::<kernels::Splitter>()?;

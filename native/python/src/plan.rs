@@ -8,7 +8,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::errors::{InputError, raised};
+use crate::errors::{InputError, guarded, raised};
 use crate::kernels::Kernel;
 use crate::set_order::SetOrder;
 use crate::strings;
@@ -28,8 +28,10 @@ impl Plan {
     #[inline]
     fn first_score(&self, py: Python<'_>, source: Source) -> PyResult<Py<PyAny>> {
         let mut score = [f64::NAN];
-        let mut run = || self.plan.scores(&mut Index::reused(), source, &mut score);
-        if source.units() < DETACH_UNITS { run() } else { py.detach(run) }.map_err(raised)?;
+        let mut run = || {
+            guarded(|| self.plan.scores(&mut Index::reused(), source, &mut score).map_err(raised))
+        };
+        if source.units() < DETACH_UNITS { run() } else { py.detach(run) }?;
         if self.counts { (score[0] as i64).into_py_any(py) } else { score[0].into_py_any(py) }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use nemo_sklearn_core::cpython::{self, HashKey};
+use nemo_sklearn_core::cpython::{self, HashKey, Members};
 use nemo_sklearn_core::index::Index;
-use nemo_sklearn_core::index::words::{Splitter, WordIndex};
+use nemo_sklearn_core::index::ngrams::Counted;
+use nemo_sklearn_core::index::words::Splitter;
 use nemo_sklearn_core::source::Source;
 use pyo3::prelude::*;
 
@@ -35,22 +36,15 @@ impl SetOrder {
     fn of_ngrams(&self, words: Vec<String>, n: usize) -> PyResult<Vec<u32>> {
         let (joined, mut index) = (words.join(" "), Index::reused());
         let mut document = index.open(Source::Utf8(joined.as_bytes()), true);
-        let (text, WordIndex { words, ngrams, .. }) =
-            document.words(&Splitter::WhiteSpace).map_err(raised)?;
-        if !(1..=words.count()).contains(&n) {
+        let (text, words, ngrams) = document.ngrams(&Splitter::WhiteSpace).map_err(raised)?;
+        if !(1..=words.len()).contains(&n) {
             return Ok(Vec::new());
         }
-        let counted = ngrams.count(text, words, n);
-        let last = (words.count() - n) as u32;
-        let again: Vec<u32> = counted
-            .repeats
-            .iter()
-            .filter(|repeat| repeat.rank > 1)
-            .map(|repeat| repeat.at)
-            .collect();
+        let Counted { firsts, keys, set, .. } = ngrams.count(text, words, n);
+        let places =
+            self.0.places(set, Members { text, words, keys, n, firsts }).map_err(raised)?;
         let mut starts: Vec<u32> =
-            (0..=last).filter(|start| again.binary_search(start).is_err()).collect();
-        let places = self.0.places(text, words, counted, last).map_err(raised)?;
+            (0..firsts.len() as u32).filter(|&start| firsts[start as usize] == start).collect();
         starts.sort_by_key(|&start| places[start as usize]);
         Ok(starts)
     }

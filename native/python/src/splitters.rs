@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use nemo_sklearn_core::allocation::Grow;
 use nemo_sklearn_core::index::Span;
 use nemo_sklearn_core::index::words::{self, Segment};
 use nemo_sklearn_core::jieba::{Dictionary, Hmm, Jieba, State};
@@ -46,22 +47,23 @@ fn from_tables(
 }
 
 /// A Python function from a text and `strict` to the UTF-8 that it read, which is as long as the
-/// text's own, and the words that it found there, one a line.
+/// text's own, and the words that it found there, one a line. It may refuse with `None`.
 struct Tagger(Py<PyAny>);
 
 impl Segment for Tagger {
     fn segment(&self, text: &[u8], strict: bool, words: &mut Vec<Span>) -> Result<(), Undefined> {
-        let (read, lines): (PyBackedBytes, PyBackedBytes) = Python::attach(|py| {
+        let found: Option<(PyBackedBytes, PyBackedBytes)> = Python::attach(|py| {
             self.0.bind(py).call1((strings::string(py, Source::Utf8(text))?, strict))?.extract()
         })
         .map_err(foreign)?;
+        let (read, lines) = found.ok_or(Undefined::OverLimit)?;
         let read = &read[..read.len().min(text.len())];
         let mut end = 0;
         for word in lines.split(|&byte| byte == b'\n').filter(|word| !word.is_empty()) {
             // Only white space lies between words, so the search is short.
             if let Some(gap) = read[end..].windows(word.len()).position(|bytes| bytes == word) {
                 end += gap + word.len();
-                words.push([(end - word.len()) as u32, end as u32]);
+                words.add([(end - word.len()) as u32, end as u32]);
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
 
-use crate::errors::InputError;
+use crate::errors::{InputError, guarded};
 
 /// The string's own buffer. Unlike `to_str`, this leaves no UTF-8 copy inside the string.
 #[inline]
@@ -43,8 +43,10 @@ pub fn within_limit(source: Source<'_>) -> PyResult<Source<'_>> {
 /// The string as UTF-8, lone surrogates included.
 pub fn utf8(text: &Bound<'_, PyString>) -> PyResult<Vec<u8>> {
     let mut bytes = Vec::new();
-    source(text)?.append_utf8(&mut bytes);
-    Ok(bytes)
+    guarded(|| {
+        source(text)?.append_utf8(&mut bytes);
+        Ok(bytes)
+    })
 }
 
 /// A new Python string.

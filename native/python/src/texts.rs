@@ -3,7 +3,9 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
+use arrow_array::LargeStringArray;
+use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
+use nemo_sklearn_core::allocation::Grow;
 use nemo_sklearn_core::batch::{Batch, Stop};
 use nemo_sklearn_core::source::{Owned, Source};
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -11,7 +13,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule, PyFloat, PyList, PyString};
 
-use crate::errors::{InputError, at_row};
+use crate::errors::{InputError, at_row, guarded};
 use crate::{arrow, strings};
 
 /// `threads`, checked.
@@ -135,7 +137,7 @@ impl Texts {
             poll: || Python::attach(|py| py.check_signals()),
         };
         let job = |scratch: &mut S, row, cells: &mut [T]| {
-            self.get(row).map_or(Ok(()), |source| job(scratch, source, cells))
+            self.get(row).map_or(Ok(()), |source| guarded(|| job(scratch, source, cells)))
         };
         py.detach(|| batch.fill(out, scratch, job)).map_err(|stop| match stop {
             Stop::Row(row, error) => at_row(py, error, row),
@@ -267,7 +269,7 @@ impl Texts {
             }
             _ => false,
         });
-        Ok(PyArray1::from_iter(py, rows))
+        guarded(|| Ok(PyArray1::from_iter(py, rows)))
     }
 
     fn overlaid(&self, py: Python<'_>, top: &Self) -> PyResult<Self> {
@@ -344,21 +346,28 @@ impl Texts {
         #[allow(unused_variables)] requested_schema: Option<Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyCapsule>> {
         let units = self.rows.iter().flatten().map(|row| row.source.units()).sum();
-        let mut column = LargeStringBuilder::with_capacity(self.len(), units);
-        let mut buffer = Vec::new();
+        let (mut bytes, mut ends) = (Vec::new(), vec![0]);
+        guarded(|| {
+            bytes.make_room(units);
+            Ok(())
+        })?;
         for row in 0..self.len() {
-            let Some(source) = self.get(row) else {
-                column.append_null();
-                continue;
+            let append = || {
+                let start = bytes.len();
+                self.get(row).inspect(|source| source.append_utf8(&mut bytes));
+                simdutf8::basic::from_utf8(&bytes[start..])
+                    .map(drop)
+                    .map_err(|_| InputError::new_err("Arrow cannot hold a lone surrogate"))
             };
-            match simdutf8::basic::from_utf8(source.utf8(&mut buffer)) {
-                Ok(text) => column.append_value(text),
-                Err(_) => {
-                    let error = InputError::new_err("Arrow cannot hold a lone surrogate");
-                    return Err(at_row(py, error, row));
-                }
-            }
+            guarded(append).map_err(|error| at_row(py, error, row))?;
+            ends.push(bytes.len() as i64);
         }
-        arrow::export(py, column.finish())
+        let (ends, present) =
+            (OffsetBuffer::new(ends.into()), self.rows.iter().map(Option::is_some));
+        let nulls = Some(NullBuffer::from_iter(present)).filter(|nulls| nulls.null_count() > 0);
+        // SAFETY: there is an offset and a bit for each row, and each row was checked to be UTF-8.
+        arrow::export(py, unsafe {
+            LargeStringArray::new_unchecked(ends, Buffer::from_vec(bytes), nulls)
+        })
     }
 }

@@ -1,13 +1,15 @@
 //! `hash(str)` and `hash(tuple)`: Python/pyhash.c and Objects/tupleobject.c.
 
-use fearless_simd::{dispatch, mask8x64, mask16x32, prelude::*, u8x64, u64x8};
+use std::ops::BitXor;
+
+use fearless_simd::{dispatch, i64x8, mask8x16, prelude::*, u8x16, u8x32, u64x8};
 use fearless_simd_macros::simd;
 
 use crate::buffer::Buffer;
 use crate::index::Span;
-use crate::index::ngrams::Key;
+use crate::index::keys::Key;
 use crate::index::text::Text;
-use crate::lanes::BLOCK;
+use crate::lanes::list_byte;
 use crate::simd::level;
 use crate::unicode::chars;
 
@@ -15,11 +17,44 @@ use crate::unicode::chars;
 #[derive(Clone, Copy)]
 pub struct HashKey(pub u64, pub u64);
 
-/// The state of SipHash-1-3. It is written out here so that the compiler can run one in each lane.
-#[derive(Clone, Copy)]
-struct Sip([u64; 4]);
+/// One 64-bit number, or one in each lane of a vector.
+trait Number: Copy + BitXor<Output = Self> + BitXor<u64, Output = Self> {
+    fn plus(self, other: Self) -> Self;
+    fn rotated(self, bits: u32) -> Self;
+}
 
-impl Sip {
+impl Number for u64 {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    #[inline(always)]
+    fn rotated(self, bits: u32) -> Self {
+        self.rotate_left(bits)
+    }
+}
+
+impl<S: Simd> Number for u64x8<S> {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    #[inline(always)]
+    fn rotated(self, bits: u32) -> Self {
+        self << bits | self >> (64 - bits)
+    }
+}
+
+/// The strings that are hashed at once, one in each lane.
+const WIDTH: usize = 8;
+
+/// The state of SipHash-1-3.
+#[derive(Clone, Copy)]
+struct Sip<T>([T; 4]);
+
+impl Sip<u64> {
     #[inline(always)]
     fn new(HashKey(first, second): HashKey) -> Self {
         let [a, b, c, d] = [b"somepseu", b"dorandom", b"lygenera", b"tedbytes"]
@@ -28,44 +63,61 @@ impl Sip {
     }
 
     #[inline(always)]
+    fn in_each_lane<S: Simd>(self, simd: S) -> Sip<u64x8<S>> {
+        let [a, b, c, d] = self.0;
+        Sip([a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)])
+    }
+}
+
+impl<T: Number> Sip<T> {
+    #[inline(always)]
     fn round(self) -> Self {
         let [a, b, c, d] = self.0;
-        let (a, c) = (a.wrapping_add(b), c.wrapping_add(d));
-        let (b, d) = (b.rotate_left(13) ^ a, d.rotate_left(16) ^ c);
-        let (c, a) = (c.wrapping_add(b), a.rotate_left(32).wrapping_add(d));
-        Self([a, b.rotate_left(17) ^ c, c.rotate_left(32), d.rotate_left(21) ^ a])
+        let (a, c) = (a.plus(b), c.plus(d));
+        let (b, d) = (b.rotated(13) ^ a, d.rotated(16) ^ c);
+        let (c, a) = (c.plus(b), a.rotated(32).plus(d));
+        Self([a, b.rotated(17) ^ c, c.rotated(32), d.rotated(21) ^ a])
     }
 
     #[inline(always)]
-    fn absorb(mut self, block: u64) -> Self {
-        self.0[3] ^= block;
+    fn absorb(mut self, block: T) -> Self {
+        self.0[3] = self.0[3] ^ block;
         self = self.round();
-        self.0[0] ^= block;
+        self.0[0] = self.0[0] ^ block;
         self
     }
 
     /// `last` has the bytes after the last whole block, and the length in its top byte.
     #[inline(always)]
-    fn finish(self, last: u64) -> u64 {
+    fn finish(self, last: T) -> T {
         let mut state = self.absorb(last);
-        state.0[2] ^= 0xFF;
+        state.0[2] = state.0[2] ^ 0xFF;
         let [a, b, c, d] = state.round().round().round().0;
-        // -1 means an error in C, so it is never a hash.
-        (a ^ b ^ c ^ d).min(-2_i64 as u64)
+        a ^ b ^ c ^ d
     }
 }
 
-/// The hash of a string that is shorter than `N` blocks: its bytes, zeros, and last its length.
-///
-/// It has no branch, so that the compiler can hash a string in each lane.
+/// What a string's SipHash adds to the hash of a tuple.
 #[inline(always)]
-fn hash_short<const N: usize>(mut state: Sip, blocks: [u64; N]) -> u64 {
+fn term(siphash: u64) -> u64 {
+    // -1 means an error in C, so it is never a hash.
+    siphash.min(-2_i64 as u64).wrapping_mul(PRIME_2)
+}
+
+/// The SipHash of strings that are shorter than `N` blocks: their bytes, zeros, and last the length.
+#[inline(always)]
+fn hash_short<S: Simd, const N: usize>(
+    mut state: Sip<u64x8<S>>,
+    blocks: [u64x8<S>; N],
+) -> u64x8<S> {
     let (length, mut last) = (blocks[N - 1] >> 56, blocks[0]);
     for block in 1..N {
-        let pick = |whole, part| if length >= 8 * block as u64 { whole } else { part };
-        let ([a, b, c, d], [e, f, g, h]) = (state.absorb(blocks[block - 1]).0, state.0);
-        state = Sip([pick(a, e), pick(b, f), pick(c, g), pick(d, h)]);
-        last = pick(blocks[block], last);
+        let is_whole = length.bitcast::<i64x8<S>>().simd_gt(8 * block as i64 - 1);
+        let absorbed = state.absorb(blocks[block - 1]);
+        for (part, absorbed) in state.0.iter_mut().zip(absorbed.0) {
+            *part = is_whole.select(absorbed, *part);
+        }
+        last = is_whole.select(blocks[block], last);
     }
     state.finish(last | length << 56)
 }
@@ -73,12 +125,10 @@ fn hash_short<const N: usize>(mut state: Sip, blocks: [u64; N]) -> u64 {
 /// The hash of each word of a document.
 #[derive(Default)]
 pub(super) struct WordHashes {
-    pub hashes: Buffer<u64>,
-    /// The words that are not short and ASCII, yet fit four blocks: their numbers, their blocks
-    /// and their hashes.
-    others: Vec<u32>,
-    blocks: Vec<[u64; 4]>,
-    other_hashes: Buffer<u64>,
+    /// The [`term`] of each.
+    terms: Buffer<u64>,
+    /// The words that are not short and ASCII.
+    others: Buffer<u32>,
 }
 
 impl WordHashes {
@@ -89,63 +139,104 @@ impl WordHashes {
         key: HashKey,
         text: &Text,
         spans: &[Span],
-        keys: &[Key],
+        keys: &Buffer<Key>,
     ) {
-        let (start, hashes) = (Sip::new(key), self.hashes.stale(keys.len()));
-        for (hash, key) in hashes.iter_mut().zip(keys) {
-            *hash = hash_short(start, key.0);
-        }
-        // That was right only for the keys that hold a word as CPython stores it.
-        self.others.clear();
-        self.blocks.clear();
-        for (word, key) in keys.iter().enumerate() {
-            if key.is_short_ascii() {
-                continue;
+        let (start, terms) = (Sip::new(key), self.terms.stale_with_slack(keys.len()));
+        let (lanes, others) = (start.in_each_lane(simd), self.others.stale_with_slack(keys.len()));
+        let (groups, mut found) = (keys.len().div_ceil(WIDTH), 0);
+        let halves: &[[u64; 2 * WIDTH]] =
+            bytemuck::cast_slice(&keys.with_slack()[..groups * WIDTH]);
+        for (group, (halves, terms)) in halves.iter().zip(terms.as_chunks_mut().0).enumerate() {
+            let (low, high) = u64x8::from_slice(simd, &halves[..WIDTH])
+                .deinterleave(u64x8::from_slice(simd, &halves[WIDTH..]));
+            *terms = hash_short(lanes, [low, high]).to_array();
+            for hash in terms {
+                *hash = term(*hash);
             }
-            match stored_form(simd, text, spans[word]) {
-                Some(blocks) => {
-                    self.others.push(word as u32);
-                    self.blocks.push(blocks);
+            // That is right only for the keys that hold a word as CPython stores it.
+            let bits = ((low | high) & 0x8080_8080_8080_8080).simd_ne(0).to_bitmask();
+            found += list_byte(
+                ((group * WIDTH) as u32).simd_into(simd),
+                bits as u8,
+                &mut others[found..],
+            );
+        }
+        let others =
+            &others[..others[..found].partition_point(|&word| (word as usize) < keys.len())];
+        for words in others.chunks(WIDTH) {
+            let (mut stored, mut too_long) = ([[0; STORED_ROOM]; WIDTH], 0_u8);
+            for (lane, (&word, stored)) in words.iter().zip(&mut stored).enumerate() {
+                too_long |= u8::from(!store(simd, text, spans[word as usize], stored)) << lane;
+            }
+            let mut blocks = [[0; WIDTH]; 4];
+            for (lane, stored) in stored.iter().enumerate() {
+                for (block, bytes) in blocks.iter_mut().zip(stored.as_chunks().0) {
+                    block[lane] = u64::from_le_bytes(*bytes);
                 }
-                None => hashes[word] = hash_string(start, text.at(spans[word])),
+            }
+            let [a, b, c, d] = blocks;
+            let blocks =
+                [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+            for (lane, (&word, mut hash)) in
+                words.iter().zip(hash_short(lanes, blocks).to_array()).enumerate()
+            {
+                if too_long >> lane & 1 == 1 {
+                    hash = hash_string(start, text.at(spans[word as usize]));
+                }
+                terms[word as usize] = term(hash);
             }
         }
-        let other_hashes = self.other_hashes.stale(self.blocks.len());
-        for (hash, &blocks) in other_hashes.iter_mut().zip(&self.blocks) {
-            *hash = hash_short(start, blocks);
-        }
-        for (&word, &hash) in self.others.iter().zip(other_hashes.iter()) {
-            hashes[word as usize] = hash;
-        }
+        self.others.release();
     }
 }
 
-/// A word as CPython stores it, in the form that [`hash_short`] takes, if it fits.
-#[inline(always)]
-fn stored_form<S: Simd>(simd: S, text: &Text, [start, end]: Span) -> Option<[u64; 4]> {
-    let inside = u32::MAX >> 32_u32.checked_sub(end - start)?;
-    let bytes = &text.padded()[start as usize..][..BLOCK + 2];
-    let first = u8x64::from_slice(simd, &bytes[..BLOCK]).widen().0;
-    let second = u8x64::from_slice(simd, &bytes[1..=BLOCK]).widen().0 & 0x3F;
-    let third = u8x64::from_slice(simd, &bytes[2..]).widen().0 & 0x3F;
-    let (two, three) = ((first & 0x1F) << 6 | second, first << 12 | second << 6 | third);
-    let points = first.simd_lt(0x80).select(first, first.simd_lt(0xE0).select(two, three));
-    let starts = (first & 0xC0).simd_ne(0x80).to_bitmask() & u64::from(inside);
-    let points = points.compress(mask16x32::from_bitmask(simd, starts));
+/// Four blocks, and room for a vector that is written at their end.
+const STORED_ROOM: usize = 80;
 
-    let is_wide = points.simd_gt(0xFF).any_true();
+/// Write a word to `out`, which is zeros, as CPython stores it and [`hash_short`] takes it. Tells
+/// whether it fits.
+#[inline(always)]
+fn store<S: Simd>(simd: S, text: &Text, [start, end]: Span, out: &mut [u8; STORED_ROOM]) -> bool {
+    let Some(outside) = 32_u32.checked_sub(end - start) else { return false };
+    let (inside, bytes) = (u32::MAX >> outside, text.bytes_from::<34>(start));
+    let all = u8x32::from_slice(simd, &bytes[..32]);
+    let starts = (all & 0xC0).simd_ne(0x80).to_bitmask() as u32 & inside;
+    let is_wide = all.simd_ge(0xC4).to_bitmask() as u32 & inside != 0;
     let length = starts.count_ones() << u32::from(is_wide);
-    if length > 31 || first.simd_ge(0xF0).to_bitmask() & starts != 0 {
-        return None;
+    if length > 31 || all.simd_ge(0xF0).to_bitmask() as u32 & inside != 0 {
+        return false;
     }
-    let width = mask8x64::from_bitmask(simd, 0_u64.wrapping_sub(is_wide.into()));
-    let stored: u8x64<S> = width.select(points.to_bytes(), points.narrow(points));
-    let last = mask8x64::from_bitmask(simd, 1 << 31);
-    Some(bytemuck::cast(last.select(u8x64::splat(simd, length as u8), stored).split().0.to_array()))
+    let mut written = 0;
+    for at in [0, 16] {
+        let starts = u64::from((starts >> at) as u16);
+        let first = u8x16::from_slice(simd, &bytes[at..at + 16]);
+        let second = u8x16::from_slice(simd, &bytes[at + 1..at + 17]) & 0x3F;
+        let third = u8x16::from_slice(simd, &bytes[at + 2..at + 18]) & 0x3F;
+        let (is_one, is_three) = (first.simd_lt(0x80), first.simd_ge(0xE0));
+        let chosen = mask8x16::from_bitmask(simd, starts);
+        let low = is_three.select(second << 6 | third, first << 6 | second);
+        let low = is_one.select(first, low).compress(chosen);
+        let count = starts.count_ones() as usize;
+        if is_wide {
+            let high = is_three.select(first << 4 | second >> 2, first >> 2 & 7);
+            let (left, right) =
+                low.interleave(is_one.select(u8x16::splat(simd, 0), high).compress(chosen));
+            left.combine(right).store_slice(&mut out[written..written + 32]);
+            written += 2 * count;
+        } else {
+            low.store_slice(&mut out[written..written + 16]);
+            written += count;
+        }
+        if outside >= 16 {
+            break;
+        }
+    }
+    out[31] = length as u8;
+    true
 }
 
 /// CPython hashes a string's buffer, which has the fewest bytes a character that fit them all.
-fn hash_string(mut state: Sip, utf8: &[u8]) -> u64 {
+fn hash_string(mut state: Sip<u64>, utf8: &[u8]) -> u64 {
     let bits = match utf8.iter().fold(0, |most, &byte| most.max(byte)) {
         0xF0.. => 32,
         0xC4.. => 16,
@@ -162,22 +253,65 @@ fn hash_string(mut state: Sip, utf8: &[u8]) -> u64 {
     state.finish(block | (length / 8) << 56)
 }
 
+const PRIME_1: u64 = 11_400_714_785_074_694_791;
+const PRIME_2: u64 = 14_029_467_366_897_019_727;
+const PRIME_5: u64 = 2_870_177_450_012_600_261;
+
 /// The hash of the tuple of `n` words at each start: a variant of xxHash.
-pub(super) fn hash_tuples(words: &Buffer<u64>, n: usize, out: &mut Buffer<u64>) {
-    const PRIME_1: u64 = 11_400_714_785_074_694_791;
-    const PRIME_2: u64 = 14_029_467_366_897_019_727;
-    const PRIME_5: u64 = 2_870_177_450_012_600_261;
-    let count = words.len() + 1 - n;
-    let (words, out) = (words.with_slack(), out.stale_with_slack(count));
-    dispatch!(level(), simd => {
-        for at in (0..count).step_by(8) {
-            let mut hash = u64x8::splat(simd, PRIME_5);
-            for item in at..at + n {
-                hash += u64x8::from_slice(simd, &words[item..item + 8]) * PRIME_2;
-                hash = (hash << 31 | hash >> 33) * PRIME_1;
-            }
-            hash += n as u64 ^ PRIME_5 ^ 3_527_539;
-            hash.simd_eq(u64::MAX).select(u64x8::splat(simd, 1_546_275_796), hash).store_slice(&mut out[at..at + 8]);
+#[derive(Default)]
+pub(super) struct TupleHashes {
+    hashes: Buffer<u64>,
+    /// The length of the tuples, if a longer one's hash can go on from `hashes`; else 0.
+    n: usize,
+}
+
+impl TupleHashes {
+    pub fn forget(&mut self) {
+        self.n = 0;
+    }
+
+    pub fn release(&mut self) {
+        self.hashes.release();
+    }
+
+    pub fn hashes(&self) -> &[u64] {
+        &self.hashes
+    }
+
+    pub fn compute(&mut self, words: &WordHashes, n: usize) {
+        let done = if self.n > n || self.hashes.is_empty() { 0 } else { self.n };
+        let count = words.terms.len() + 1 - n;
+        // Going on into the slack spares each loop a tail.
+        let hashes = &mut self.hashes.stale_with_slack(count)[..count.next_multiple_of(16)];
+        let terms = words.terms.with_slack();
+        let has_error = dispatch!(level(), simd => lengthen(simd, hashes, terms, done, n));
+        self.n = n;
+        if has_error {
+            // -1 means an error in C, so it is never a hash.
+            hashes
+                .iter_mut()
+                .filter(|hash| **hash == u64::MAX)
+                .for_each(|hash| *hash = 1_546_275_796);
+            self.n = 0;
         }
-    });
+    }
+}
+
+/// Turn the `hashes` of tuples of `done` words into those of `n`. Tells whether one is -1.
+#[simd]
+fn lengthen<S: Simd>(_simd: S, hashes: &mut [u64], terms: &[u64], done: usize, n: usize) -> bool {
+    let ending = |n: usize| n as u64 ^ PRIME_5 ^ 3_527_539;
+    if done == 0 {
+        hashes.fill(PRIME_5.wrapping_add(ending(0)));
+    }
+    let mut errors = 0;
+    for item in done..n {
+        errors = 0;
+        for (hash, &term) in hashes.iter_mut().zip(&terms[item..]) {
+            let state = hash.wrapping_sub(ending(item)).wrapping_add(term);
+            *hash = state.rotate_left(31).wrapping_mul(PRIME_1).wrapping_add(ending(item + 1));
+            errors += u64::from(*hash == u64::MAX);
+        }
+    }
+    errors > 0
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::allocation::Grow;
+
 pub struct Cuts<'a, U> {
     text: &'a [U],
     kept: Vec<U>,
@@ -24,9 +26,9 @@ impl<'a, U: Copy> Cuts<'a, U> {
     #[inline]
     pub fn cut(&mut self, range: Range<usize>) {
         if self.end == 0 {
-            self.kept = Vec::with_capacity(self.text.len());
+            self.kept.make_room(self.text.len());
         }
-        self.kept.extend_from_slice(&self.text[self.end..range.start]);
+        self.kept.add_all(&self.text[self.end..range.start]);
         self.end = range.end;
     }
 
@@ -34,14 +36,14 @@ impl<'a, U: Copy> Cuts<'a, U> {
     #[inline]
     pub fn replace(&mut self, range: Range<usize>, new: &[U]) {
         self.cut(range);
-        self.kept.extend_from_slice(new);
+        self.kept.add_all(new);
     }
 
     /// What is left, or `None` if nothing was cut.
     #[inline]
     pub fn finish(mut self) -> Option<Vec<U>> {
         (self.end > 0).then(|| {
-            self.kept.extend_from_slice(&self.text[self.end..]);
+            self.kept.add_all(&self.text[self.end..]);
             self.kept
         })
     }

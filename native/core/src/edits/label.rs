@@ -6,6 +6,7 @@ use super::Change;
 use super::cuts::Cuts;
 use super::form::{Form, Literal, Unit};
 use super::search::{find, for_each, stands_at};
+use crate::allocation::joined;
 use crate::simd::level;
 use crate::source::Owned;
 
@@ -31,14 +32,14 @@ pub fn change<'a, F: Form>(text: &[F::Unit], prefix: &'a Literal) -> Change<'a> 
 
 /// What [`Change::Line`] stands for.
 pub fn line<F: Form>(prefix: &Literal, text: &[F::Unit]) -> Owned {
-    fn joined<U: Unit>(prefix: &[U], text: &[U]) -> Vec<U> {
-        let mut line = [prefix, text].concat();
+    fn blanked<U: Unit>(prefix: &[U], text: &[U]) -> Vec<U> {
+        let mut line = joined(&[prefix, text]);
         blank_newlines(&mut line[prefix.len()..]);
         line
     }
     match prefix.units::<F>() {
-        Some(prefix) => F::owned(joined(prefix, text)),
-        None => Owned::Utf8(joined(&prefix.utf8, F::source(text).utf8(&mut Vec::new()))),
+        Some(prefix) => F::owned(blanked(prefix, text)),
+        None => Owned::Utf8(blanked(&prefix.utf8, F::source(text).utf8(&mut Vec::new()))),
     }
 }
 

@@ -5,6 +5,7 @@ use hashbrown::HashSet;
 use super::cuts::Cuts;
 use super::form::{Form, Latin1, Literal, Ucs2, Ucs4, Utf8};
 use super::search::{first, for_each};
+use crate::allocation::joined;
 use crate::source::Source;
 
 /// The lines to drop.
@@ -82,7 +83,7 @@ pub fn remove<F: Form>(text: &[F::Unit], patterns: &Patterns) -> Option<Vec<F::U
         return cuts.finish();
     }
     // The last line has no newline of its own, so it takes that of the last line that stays.
-    let mut kept = cuts.finish().unwrap_or_else(|| text.to_vec());
+    let mut kept = cuts.finish().unwrap_or_else(|| joined(&[text]));
     kept.truncate(kept.len().saturating_sub(text.len() - start + 1));
     Some(kept)
 }

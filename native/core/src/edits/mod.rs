@@ -19,6 +19,7 @@ use self::form::{Form, in_its_form};
 pub use self::label::blank_newlines;
 pub use self::lines::Patterns;
 pub use self::slice::{Bound, Slice};
+use crate::allocation::joined;
 use crate::source::{Owned, Source};
 
 /// One of NeMo's modifiers, with its parameters.
@@ -75,7 +76,7 @@ impl Change<'_> {
     /// The new text, given the old.
     pub fn into_owned(self, old: Source) -> Owned {
         in_its_form!(old, |F, text| match self {
-            Self::Part(range) => F::owned(text[range].to_vec()),
+            Self::Part(range) => F::owned(joined(&[&text[range]])),
             Self::Line { prefix, .. } => label::line::<F>(prefix, text),
             Self::Text(new) => new,
         })

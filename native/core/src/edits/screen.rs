@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use super::form::{Form, in_its_form};
 use super::search::{find, line_around, next};
+use crate::allocation::Grow;
 use crate::source::Source;
 use crate::unicode::{CharSet, is_continuation};
 
@@ -99,7 +100,7 @@ impl Screen {
             from = line.end;
             match lines.last_mut() {
                 Some(run) if run.end == line.start => run.end = line.end,
-                _ => lines.push(line),
+                _ => lines.add(line),
             }
         }
         lines

@@ -1,87 +1,97 @@
 //! Which items of a sequence are equal: lines, paragraphs or n-grams.
 
-use fearless_simd::{dispatch, prelude::*};
-
 use crate::buffer::Buffer;
-use crate::lanes::positions;
-use crate::simd::level;
 
-/// An item that has an equal.
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)]
-pub struct Repeat {
-    pub at: u32,
-    /// Where the first of its kind is.
-    pub first: u32,
-    /// 1 for the first of its kind, 2 for the second, and so on.
-    pub rank: u32,
-}
-
-/// The memory for [`Grouper::repeats`].
+/// The items of a sequence, sorted into groups of equals.
 #[derive(Default)]
-pub struct Grouper {
-    /// For each bucket, the last item in it, plus one.
-    buckets: Buffer<u32>,
-    /// For each item, the one before it in its bucket, plus one.
-    earlier: Buffer<u32>,
-    chosen: Buffer<u32>,
-    ranks: Buffer<u32>,
-    firsts: Buffer<u32>,
+pub struct Groups {
+    /// For each item, where the first of its group is.
+    pub firsts: Buffer<u32>,
+    /// The items that equal an earlier one, in order.
+    pub repeats: Buffer<u32>,
 }
 
-impl Grouper {
-    /// List the items that have an equal, in order. The high bits of `hashes` must be well mixed.
-    ///
-    /// Whether an item is new is as good as random, so a hash table would mispredict a branch on
-    /// most. Here one pass without branches chains the items by bucket, and only those that landed
-    /// on another are compared.
-    #[inline(always)]
-    pub fn repeats(
-        &mut self,
-        hashes: &[u32],
-        equal: impl Fn(usize, usize) -> bool,
-        out: &mut Buffer<Repeat>,
-    ) {
-        let count = hashes.len();
-        if count < 2 {
-            return out.truncate(0);
-        }
-        let bits = (count * 4).next_power_of_two().ilog2().min(28);
-        let buckets = self.buckets.zeroed(1 << bits);
-        for ((item, &hash), earlier) in (1..).zip(hashes).zip(self.earlier.stale(count)) {
-            *earlier = std::mem::replace(&mut buckets[(hash >> (32 - bits)) as usize], item);
-        }
-        nonzero(&self.earlier, &mut self.chosen);
-        if self.chosen.is_empty() {
-            return out.truncate(0);
-        }
-
-        let (earlier, ranks, firsts) =
-            (&self.earlier[..], self.ranks.zeroed(count), self.firsts.stale(count));
-        for &item in self.chosen.iter() {
-            let item = item as usize;
-            let mut link = earlier[item] as usize;
-            while link != 0 && !(hashes[link - 1] == hashes[item] && equal(link - 1, item)) {
-                link = earlier[link - 1] as usize;
-            }
-            if let Some(twin) = link.checked_sub(1) {
-                let first =
-                    std::hint::select_unpredictable(ranks[twin] == 0, twin as u32, firsts[twin]);
-                let rank = ranks[twin].max(1);
-                (firsts[twin], ranks[twin]) = (first, rank);
-                (firsts[item], ranks[item]) = (first, rank + 1);
-            }
-        }
-
-        nonzero(&self.ranks, &mut self.chosen);
-        let ranks = &self.ranks[..];
-        for (repeat, &at) in out.stale(self.chosen.len()).iter_mut().zip(self.chosen.iter()) {
-            *repeat = Repeat { at, first: firsts[at as usize], rank: ranks[at as usize] };
-        }
+impl Groups {
+    pub fn release(&mut self) {
+        self.firsts.release();
+        self.repeats.release();
     }
 }
 
-fn nonzero(values: &Buffer<u32>, out: &mut Buffer<u32>) {
-    dispatch!(level(), simd => positions(simd, values, #[inline(always)] |value| value.simd_ne(0), out));
+/// The memory for [`Grouper::group`].
+#[derive(Default)]
+pub struct Grouper {
+    /// For each bucket, the first item in it.
+    buckets: Buffer<u32>,
+    unsettled: Buffer<u32>,
+}
+
+impl Grouper {
+    /// Group the items that are `equal`. All bits of `hashes` must be well mixed.
+    ///
+    /// Whether an item is new is as good as random, so a hash table would mispredict a branch on
+    /// most. Here each item is written to its bucket, last to first, and then compared with the one
+    /// that remains there. The few that differ from it go round again, in other buckets. No loop
+    /// branches on the data, and no bucket is read before it is written, so none is cleared.
+    #[inline(always)]
+    pub fn group(
+        &mut self,
+        hashes: &[u32],
+        equal: impl Fn(usize, usize) -> bool,
+        groups: &mut Groups,
+    ) {
+        const ROOMY: usize = 1 << 16;
+        let count = hashes.len();
+        let size = (count / 3 * 2).max(ROOMY.min(4 * count)).next_power_of_two();
+        let mask = (size - 1) as u32;
+        let buckets = &mut self.buckets.stale(size)[..mask as usize + 1];
+        for (item, &hash) in (0..count as u32).zip(hashes).rev() {
+            buckets[(hash & mask) as usize] = item;
+        }
+        let (firsts, later) = (groups.firsts.stale(count), groups.repeats.stale(count));
+        let mut found = 0;
+        for ((item, &hash), first) in (0..count as u32).zip(hashes).zip(firsts.iter_mut()) {
+            let holder = buckets[(hash & mask) as usize];
+            *first = holder;
+            // SAFETY: `found` is at most `item`, and `later` has room for every item.
+            *unsafe { later.get_unchecked_mut(found) } = item;
+            found += usize::from(holder < item);
+        }
+
+        let (later, unsettled) = (&mut later[..found], self.unsettled.stale(found));
+        let mut left = 0;
+        for &item in &*later {
+            unsettled[left] = item;
+            left += usize::from(!equal(firsts[item as usize] as usize, item as usize));
+        }
+        let mut multiplier = 1_u64;
+        while left > 0 {
+            multiplier = multiplier.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let bucket = |item: u32| {
+                ((u64::from(hashes[item as usize]).wrapping_mul(multiplier) >> 32) as u32 & mask)
+                    as usize
+            };
+            for &item in unsettled[..left].iter().rev() {
+                buckets[bucket(item)] = item;
+            }
+            for at in 0..std::mem::take(&mut left) {
+                let item = unsettled[at];
+                let first = buckets[bucket(item)];
+                (firsts[item as usize], unsettled[left]) = (first, item);
+                left += usize::from(!equal(first as usize, item as usize));
+            }
+        }
+
+        let mut kept = 0;
+        for at in 0..found {
+            let item = later[at];
+            later[kept] = item;
+            kept += usize::from(firsts[item as usize] != item);
+        }
+        groups.repeats.truncate(kept);
+        self.buckets.release();
+        self.unsettled.release();
+    }
 }
 
 #[cfg(test)]
@@ -94,17 +104,15 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn repeats_are_exact_even_when_hashes_collide(items in prop::collection::vec(0..40u32, 0..80)) {
+        fn groups_are_exact_even_when_hashes_collide(items in prop::collection::vec(0..40u32, 0..80)) {
             let hashes: Vec<u32> = items.iter().map(|item| (item % 5) << 28).collect();
-            let mut found = Buffer::default();
-            Grouper::default().repeats(&hashes, |a, b| items[a] == items[b], &mut found);
-            let expected = (0..items.len() as u32).filter_map(|at| {
-                let twins: Vec<u32> =
-                    (0..items.len() as u32).filter(|&other| items[other as usize] == items[at as usize]).collect();
-                let rank = twins.iter().filter(|&&twin| twin <= at).count() as u32;
-                (twins.len() > 1).then(|| Repeat { at, first: twins[0], rank })
-            });
-            prop_assert_eq!(found.to_vec(), expected.collect::<Vec<_>>());
+            let mut groups = Groups::default();
+            Grouper::default().group(&hashes, |a, b| items[a] == items[b], &mut groups);
+            let first = |item| items.iter().position(|other| other == item).unwrap() as u32;
+            let firsts: Vec<u32> = items.iter().map(first).collect();
+            let repeats = (0..items.len() as u32).filter(|&at| firsts[at as usize] != at);
+            prop_assert_eq!(groups.repeats.to_vec(), repeats.collect::<Vec<_>>());
+            prop_assert_eq!(groups.firsts.to_vec(), firsts);
         }
     }
 }

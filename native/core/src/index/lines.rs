@@ -3,12 +3,15 @@
 use std::hash::BuildHasher;
 
 use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
 use foldhash::fast::RandomState;
 
-use super::Span;
-use super::groups::{Grouper, Repeat};
-use super::text::Text;
+use super::groups::{Grouper, Groups};
+use super::text::{Text, count};
+use super::{LONG, Span};
+use crate::allocation::Grow;
 use crate::buffer::{Buffer, Lazy};
+use crate::lanes::{BLOCK, list};
 use crate::simd::level;
 use crate::unicode::stripped;
 
@@ -26,26 +29,33 @@ pub struct Lines {
 
 /// Where each `\n` is, and last the end of the text.
 pub fn find_line_ends(text: &Text, ends: &mut Buffer<u32>) {
-    let (room, mut found) = (ends.stale_with_slack(text.bytes().len() + 1), 0);
-    dispatch!(level(), simd => {
-        for block in text.blocks(simd) {
-            let mut bits = block.is(b'\n').to_bitmask();
-            let count = bits.count_ones() as usize;
-            // Writing a few whether or not there are any spares a branch that is hard to predict.
-            for few in room[found..].as_chunks_mut::<4>().0 {
-                for end in few {
-                    *end = block.start as u32 + bits.trailing_zeros();
-                    bits &= bits.wrapping_sub(1);
-                }
-                if bits == 0 {
-                    break;
-                }
-            }
-            found += count;
-        }
-    });
+    let most = match text.bytes().len() {
+        bytes @ ..LONG => bytes,
+        _ => count!(text, |block| block.is(b'\n')),
+    };
+    let room = ends.stale_with_slack(most + 1);
+    let found = dispatch!(level(), simd => list_newlines(simd, text, room));
     room[found] = text.bytes().len() as u32;
     ends.truncate(found + 1);
+}
+
+#[simd]
+fn list_newlines<S: Simd>(simd: S, text: &Text, room: &mut [u32]) -> usize {
+    let mut found = 0;
+    for block in text.blocks(simd) {
+        let mut bits = block.is(b'\n').to_bitmask();
+        let (room, count) = (&mut room[found..found + BLOCK], bits.count_ones() as usize);
+        // Writing a few whether or not there are any spares a branch that is hard to predict.
+        for end in &mut room[..3] {
+            *end = block.start as u32 + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits != 0 {
+            list(simd, block.start, block.is(b'\n').to_bitmask(), room);
+        }
+        found += count;
+    }
+    found
 }
 
 impl Lines {
@@ -66,8 +76,8 @@ impl Lines {
             bytes => stripped(bytes),
         };
         if !inner.is_empty() {
-            self.whole.spans.push(line);
-            self.stripped.push([inner.start, inner.end].map(|at| line[0] + at as u32));
+            self.whole.spans.add(line);
+            self.stripped.add([inner.start, inner.end].map(|at| line[0] + at as u32));
         }
     }
 }
@@ -83,11 +93,11 @@ impl Paragraphs {
         for pair in newlines.windows(2) {
             // The second newline of one break does not begin another.
             if (pair[0] + 1 == pair[1]) & (pair[0] >= start) {
-                self.0.spans.push([start, pair[0]]);
+                self.0.spans.add([start, pair[0]]);
                 start = pair[0] + 2;
             }
         }
-        self.0.spans.push([start, text_end]);
+        self.0.spans.add([start, text_end]);
     }
 }
 
@@ -106,7 +116,7 @@ pub struct Pieces {
     hasher: RandomState,
     hashes: Buffer<u32>,
     grouper: Grouper,
-    repeats: Buffer<Repeat>,
+    groups: Groups,
 }
 
 impl Pieces {
@@ -133,18 +143,22 @@ impl Pieces {
                     *hash = match text.at(span) {
                         piece @ [first, .., last] if spans.len() <= FEW_PIECES => {
                             let ends = u32::from(*first) << 16 | u32::from(*last) << 24;
-                            (ends ^ piece.len() as u32).wrapping_mul(0x9E37_79B1)
+                            (ends ^ piece.len() as u32).wrapping_mul(0x9E37_79B1).swap_bytes()
                         }
                         piece => self.hasher.hash_one(piece) as u32,
                     };
                 }
-                let equal = |a, b| text.at(spans[a]) == text.at(spans[b]);
-                self.grouper.repeats(hashes, equal, &mut self.repeats);
-                for repeat in self.repeats.iter() {
-                    let again = usize::from(repeat.rank > 1);
-                    distinct.pieces -= again;
-                    distinct.chars -= again * text.chars_in(spans[repeat.at as usize]);
+                let hashes = &*hashes;
+                let equal = |a: usize, b: usize| {
+                    a == b || hashes[a] == hashes[b] && text.at(spans[a]) == text.at(spans[b])
+                };
+                self.grouper.group(hashes, equal, &mut self.groups);
+                distinct.pieces -= self.groups.repeats.len();
+                for &repeat in self.groups.repeats.iter() {
+                    distinct.chars -= text.chars_in(spans[repeat as usize]);
                 }
+                self.hashes.release();
+                self.groups.release();
             })
         })
     }

@@ -1,237 +1,215 @@
-//! The word n-grams that repeat, exactly.
+//! The word n-grams that repeat, exactly. An n-gram goes by the number of its first word.
 
 use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u32x16, u64x2, u64x8};
-use fearless_simd_macros::simd;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 
 use super::Span;
-use super::groups::{Grouper, Repeat};
+use super::groups::{Grouper, Groups};
+use super::keys::{Key, Keys};
 use super::text::Text;
-use super::words::Words;
-use crate::buffer::{Buffer, Lazy};
+use crate::buffer::Buffer;
 use crate::cpython::NgramSet;
-use crate::lanes::{LANES, load, store};
-use crate::simd::level;
 
-/// A word in 16 bytes, equal only for equal words of one document.
-///
-/// A short word is its bytes, then zeros, then its length: just the blocks that SipHash reads.
-#[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub struct Key(pub [u64; 2]);
-
-impl Key {
-    /// The key of a word, or `None` for a long one.
-    #[inline(always)]
-    fn short<S: Simd>(simd: S, padded: &[u8], [start, end]: Span) -> Option<Self> {
-        /// For each length: a mask of that many bytes, and the length in the last byte.
-        const SHAPES: [[[u8; 16]; 2]; 16] = {
-            let (mut shapes, mut length) = ([[[0; 16]; 2]; 16], 0);
-            while length < 16 {
-                shapes[length][0] = ((1_u128 << (8 * length)) - 1).to_le_bytes();
-                shapes[length][1][15] = length as u8;
-                length += 1;
-            }
-            shapes
-        };
-        let [mask, length] = SHAPES.get((end - start) as usize)?;
-        let bytes = u8x16::from_slice(simd, &padded[start as usize..start as usize + 16]);
-        let key = bytes & u8x16::load_array_ref(simd, mask) | u8x16::load_array_ref(simd, length);
-        Some(bytemuck::cast(key.to_array()))
-    }
-
-    /// The key of a long word that first stands as word number `first`.
-    fn long(first: u32) -> Self {
-        Self([first.into(), u64::MAX])
-    }
-
-    /// Whether the key holds the word, and that is ASCII.
-    #[inline(always)]
-    pub fn is_short_ascii(self) -> bool {
-        (self.0[0] | self.0[1]) & 0x8080_8080_8080_8080 == 0
-    }
-}
-
-#[derive(Default)]
-struct Keys {
-    keys: Buffer<Key>,
-    hashes: Buffer<u32>,
-    long_words: HashTable<u32>,
-    /// Random, so that no text can be made to collide.
-    hasher: DefaultHashBuilder,
-}
-
-impl Keys {
-    #[simd]
-    fn build<S: Simd>(&mut self, simd: S, text: &Text, spans: &[Span]) {
-        self.long_words.clear();
-        // Else each later document would pay to clear a table that one long document grew.
-        self.long_words.shrink_to(spans.len().max(1024), |_| 0);
-        let (keys, padded) = (self.keys.stale_with_slack(spans.len()), text.padded());
-        for (word, (key, &span)) in keys.iter_mut().zip(spans).enumerate() {
-            *key = match Key::short(simd, padded, span) {
-                Some(key) => key,
-                None => Key::long(first_long(
-                    &mut self.long_words,
-                    &self.hasher,
-                    text,
-                    spans,
-                    word as u32,
-                )),
-            };
-        }
-        let (quarters, hashes) =
-            (bytemuck::cast_slice(keys), self.hashes.stale_with_slack(spans.len()));
-        let [low, high] = [0, 1].map(|seed| self.hasher.hash_one(seed));
-        let seeds =
-            u64x8::block_splat(u64x2::load_array(simd, [low, high])).bitcast::<u32x16<S>>() | 1;
-        for at in (0..spans.len()).step_by(LANES) {
-            let mut mixed = [seeds; 4];
-            for (part, mixed) in mixed.iter_mut().enumerate() {
-                let product = load(simd, quarters, 4 * at + part * LANES) * seeds;
-                *mixed = product ^ product >> 15;
-            }
-            let [a, b, c, d] = mixed;
-            let (left, right) = (
-                a.unzip_low(b) * 0x85EB_CA6B + a.unzip_high(b),
-                c.unzip_low(d) * 0x85EB_CA6B + c.unzip_high(d),
-            );
-            store(
-                (left.unzip_low(right) * 0xC2B2_AE35 + left.unzip_high(right)) * 0x9E37_79B1,
-                hashes,
-                at,
-            );
-        }
-    }
-}
-
-#[inline(never)]
-fn first_long(
-    seen: &mut HashTable<u32>,
-    hasher: &DefaultHashBuilder,
-    text: &Text,
-    spans: &[Span],
-    word: u32,
-) -> u32 {
-    let bytes = |word: &u32| text.at(spans[*word as usize]);
-    let hash = |word: &u32| hasher.hash_one(bytes(word));
-    *seen.entry(hash(&word), |other| bytes(other) == bytes(&word), hash).or_insert(word).get()
-}
-
-/// The repeats for one `n` at a time. Asking for a larger `n` builds on them.
+/// The groups of equal n-grams, for one `n` at a time. Asking for a larger `n` builds on them.
 #[derive(Default)]
 pub struct Ngrams {
-    keys: Lazy<Keys>,
-    /// The length of the n-grams in `repeats`, or 0.
+    /// The length of the n-grams in `groups`, or 0.
     n: usize,
-    repeats: Buffer<Repeat>,
-    lengthener: Lengthener,
-    hashes: Buffer<u32>,
+    keys: Keys,
+    groups: Groups,
     grouper: Grouper,
+    lengthener: Lengthener,
+    tally: Tally,
     set: NgramSet,
 }
 
 /// The `n`-grams of a document.
 pub struct Counted<'a> {
     pub n: usize,
-    pub keys: &'a [Key],
-    /// Every `n`-gram that has an equal, by the word that it starts at.
-    pub repeats: &'a [Repeat],
+    /// The `n`-grams that equal an earlier one, in order.
+    pub repeats: &'a [u32],
+    /// For each `n`-gram, the first that equals it.
+    pub firsts: &'a Buffer<u32>,
+    pub keys: &'a mut Keys,
+    pub tally: &'a mut Tally,
     pub set: &'a mut NgramSet,
 }
 
 impl Ngrams {
     pub(super) fn forget(&mut self) {
-        self.keys.forget();
         self.set.forget();
         self.n = 0;
     }
 
     /// Count the `n`-grams, where `n` is from 1 to the number of words.
-    pub fn count(&mut self, text: &Text, words: &Words, n: usize) -> Counted<'_> {
-        let Keys { keys, hashes, .. } =
-            self.keys.get(|keys| dispatch!(level(), simd => keys.build(simd, text, words.spans())));
-        let keys = &keys[..];
-        if n == 1 && self.n != 1 {
-            self.grouper.repeats(hashes, |a, b| keys[a] == keys[b], &mut self.repeats);
-            self.n = 1;
-        } else if self.n == 0 || self.n > n {
+    pub fn count(&mut self, text: &Text, words: &[Span], n: usize) -> Counted<'_> {
+        let mut counted = std::mem::take(&mut self.n);
+        if counted == 0 || counted > n {
             // Most words repeat and most pairs do not, so pairs are the place to start.
-            let (count, words) = (keys.len() - 1, hashes.with_slack());
-            let pairs = self.hashes.stale_with_slack(count);
-            dispatch!(level(), simd => {
-                for at in (0..count).step_by(LANES) {
-                    let mixed = load(simd, words, at) * 0x85EB_CA6B;
-                    store((mixed >> 15 ^ mixed ^ load(simd, words, at + 1)) * 0x9E37_79B1, pairs, at);
+            counted = n.min(2);
+            self.keys.build(text, words);
+            let (keys, hashes) = (&self.keys.keys[..], &mut self.keys.hashes[..]);
+            if counted == 1 {
+                self.grouper.group(hashes, |a, b| keys[a] == keys[b], &mut self.groups);
+            } else {
+                let pairs = keys.len() - 1;
+                for at in 0..pairs {
+                    hashes[at] = hashes[at].rotate_left(11).wrapping_sub(hashes[at + 1]);
                 }
-            });
-            let equal = |a: usize, b: usize| keys[a] == keys[b] && keys[a + 1] == keys[b + 1];
-            self.grouper.repeats(&self.hashes, equal, &mut self.repeats);
-            self.n = 2;
+                let pair = |at: usize| bytemuck::cast_slice::<Key, u8>(&keys[at..at + 2]);
+                self.grouper.group(&hashes[..pairs], |a, b| pair(a) == pair(b), &mut self.groups);
+            }
+            self.keys.release();
         }
-        while self.n < n && !self.repeats.is_empty() {
-            self.lengthener.lengthen(&mut self.repeats, keys.len(), &mut self.grouper);
-            self.n += 1;
+        while counted < n && !self.groups.repeats.is_empty() {
+            self.lengthener.lengthen(&mut self.groups, &mut self.grouper);
+            counted += 1;
         }
-        Counted { n, keys, repeats: &self.repeats, set: &mut self.set }
+        self.n = counted;
+        let Self { groups, keys, tally, set, .. } = self;
+        // If no repeat is left, this may be for a larger `n` than `counted`, and then a smaller.
+        groups.firsts.stale(words.len() + 1 - n);
+        Counted { n, repeats: &groups.repeats, firsts: &groups.firsts, keys, tally, set }
     }
 }
 
-/// The memory for going from the repeats of n-grams to those of (n+1)-grams.
+/// The memory for going from the groups of n-grams to those of (n+1)-grams.
 #[derive(Default)]
 struct Lengthener {
-    /// For each (n+1)-gram that is in doubt: the first starts of its two n-grams, and its number.
-    doubtful: Buffer<(u64, u32)>,
+    /// For each repeated n-gram: the first (n+1)-gram that equals the one that starts with it.
+    longer: Buffer<u32>,
+    /// The places in the list of repeats that are in doubt, with their hashes and groups.
+    doubtful: Buffer<u32>,
     hashes: Buffer<u32>,
+    twins: Groups,
     hasher: DefaultHashBuilder,
-    twins: Buffer<Repeat>,
-    /// By first start.
-    counts: Buffer<u32>,
 }
 
 impl Lengthener {
-    /// An (n+1)-gram can repeat only if both its n-grams do, and those two tell it from any other.
-    fn lengthen(&mut self, buffer: &mut Buffer<Repeat>, words: usize, grouper: &mut Grouper) {
-        let repeats = &mut buffer[..];
-        let (doubtful, hashes) =
-            (self.doubtful.stale(repeats.len()), self.hashes.stale(repeats.len()));
-        let multiplier = self.hasher.hash_one(0) | 1;
-        let (mut found, mut doubts, mut left) = (0, 0, repeats[0]);
-        for next in 1..repeats.len() {
-            let right = repeats[next];
+    /// An (n+1)-gram came earlier only if both its n-grams did, and those two tell it from any
+    /// other.
+    fn lengthen(&mut self, groups: &mut Groups, grouper: &mut Grouper) {
+        let (firsts, repeats) = (&mut groups.firsts[..], &mut groups.repeats[..]);
+        let count = repeats.len();
+        let (longer, doubtful) = (self.longer.stale(count), self.doubtful.stale(count));
+        let (mut doubts, mut at) = (0, repeats[0]);
+        let mut left = firsts[at as usize];
+        for (place, (first, &next)) in longer.iter_mut().zip(&repeats[1..]).enumerate() {
             // If its n-grams first stood side by side, so did it. That settles a copied passage.
-            let is_settled = left.first + 1 == right.first;
-            let first = select_unpredictable(is_settled, left.first, left.at);
-            repeats[found] = Repeat { first, ..left };
-            let pair = u64::from(left.first) << 32 | u64::from(right.first);
-            doubtful[doubts] = (pair, found as u32);
-            hashes[doubts] = ((pair ^ pair >> 29).wrapping_mul(multiplier) >> 32) as u32;
-            let is_whole = left.at + 1 == right.at;
-            found += usize::from(is_whole);
+            let right = firsts[next as usize];
+            let (is_whole, is_settled) = (at + 1 == next, left + 1 == right);
+            *first = select_unpredictable(is_whole & is_settled, left, at);
+            doubtful[doubts] = place as u32;
             doubts += usize::from(is_whole & !is_settled);
-            left = right;
+            (at, left) = (next, right);
         }
-        grouper.repeats(&hashes[..doubts], |a, b| doubtful[a].0 == doubtful[b].0, &mut self.twins);
-        for twin in self.twins.iter() {
-            let [at, first] =
-                [twin.at, twin.first].map(|doubt| doubtful[doubt as usize].1 as usize);
-            repeats[at].first = repeats[first].at;
+        longer[count - 1] = at;
+
+        // Where one of its n-grams first stood, a copy of the other may have stood beside it.
+        for doubt in 0..std::mem::take(&mut doubts) {
+            let place = doubtful[doubt];
+            let at = repeats[place as usize];
+            let (left, right) = (firsts[at as usize], firsts[at as usize + 1]);
+            let before = right.saturating_sub(1);
+            let by_left = firsts[left as usize + 1] == right;
+            let by_right = (right > 0) & (firsts[before as usize] == left);
+            let first = select_unpredictable(by_right, before, at);
+            longer[place as usize] = select_unpredictable(by_left, left, first);
+            doubtful[doubts] = place;
+            doubts += usize::from(!(by_left | by_right));
         }
 
-        let (counts, mut kept) = (self.counts.stale(words), 0);
-        for repeat in &mut repeats[..found] {
-            let count = &mut counts[repeat.first as usize];
-            *count = select_unpredictable(repeat.at == repeat.first, 0, *count) + 1;
-            repeat.rank = *count;
+        // If not, each copy of it is made of two repeats, and so is among the doubtful.
+        if doubts > 1 {
+            let start = |doubt: usize| repeats[doubtful[doubt] as usize];
+            let pair = |doubt| {
+                let at = start(doubt) as usize;
+                u64::from(firsts[at]) | u64::from(firsts[at + 1]) << 32
+            };
+            let multiplier = self.hasher.hash_one(0) | 1;
+            for (doubt, hash) in self.hashes.stale(doubts).iter_mut().enumerate() {
+                *hash = ((pair(doubt) ^ pair(doubt) >> 29).wrapping_mul(multiplier) >> 32) as u32;
+            }
+            grouper.group(&self.hashes, |a, b| pair(a) == pair(b), &mut self.twins);
+            for &twin in self.twins.repeats.iter() {
+                let first = self.twins.firsts[twin as usize];
+                longer[doubtful[twin as usize] as usize] = start(first as usize);
+            }
         }
-        for at in 0..found {
-            let repeat = repeats[at];
-            repeats[kept] = repeat;
-            kept += usize::from(counts[repeat.first as usize] > 1);
+
+        let mut kept = 0;
+        for (place, &first) in longer.iter().enumerate() {
+            let at = repeats[place];
+            (firsts[at as usize], repeats[kept]) = (first, at);
+            kept += usize::from(first != at);
         }
-        buffer.truncate(kept);
+        groups.repeats.truncate(kept);
+        self.longer.release();
+        self.doubtful.release();
+        self.hashes.release();
+        self.twins.release();
+    }
+}
+
+/// The memory for [`Tally::most_frequent`].
+#[derive(Default)]
+pub struct Tally {
+    counts: Buffer<u32>,
+    tied: Buffer<u32>,
+}
+
+impl Tally {
+    /// The first copy of each n-gram that repeats the most; none if no n-gram repeats.
+    pub fn most_frequent(&mut self, repeats: &[u32], firsts: &[u32]) -> &[u32] {
+        let (counts, tied) = (self.counts.stale(firsts.len()), self.tied.stale(repeats.len()));
+        for &at in repeats {
+            counts[firsts[at as usize] as usize] = 0;
+        }
+        let (mut most, mut found) = (0, 0);
+        for &at in repeats {
+            let first = firsts[at as usize];
+            let count = &mut counts[first as usize];
+            *count += 1;
+            found = select_unpredictable(*count > most, 0, found);
+            most = most.max(*count);
+            tied[found] = first;
+            found += usize::from(*count == most);
+        }
+        self.counts.release();
+        self.tied.truncate(found);
+        &self.tied
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::index::Index;
+    use crate::index::words::Splitter;
+    use crate::source::Source;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1000, ..crate::seeded() })]
+
+        #[test]
+        fn each_ngram_points_to_its_first_copy(
+            string in "((a|a|b|b|c|é|a{16,17}) ){9,90}",
+            lengths in prop::collection::vec(1..9usize, 1..5),
+        ) {
+            let (plain, mut index) = (string.split_whitespace().collect::<Vec<_>>(), Index::reused());
+            let mut document = index.open(Source::Utf8(string.as_bytes()), false);
+            let (text, words, ngrams) = document.ngrams(&Splitter::WhiteSpace).unwrap();
+            for n in lengths {
+                let first = |ngram| plain.windows(n).position(|other| other == ngram).unwrap() as u32;
+                let firsts: Vec<u32> = plain.windows(n).map(first).collect();
+                let repeats = (0..firsts.len() as u32).filter(|&at| firsts[at as usize] != at);
+                let counted = ngrams.count(text, words, n);
+                prop_assert_eq!(counted.repeats, repeats.collect::<Vec<_>>());
+                prop_assert_eq!(counted.firsts.to_vec(), firsts);
+            }
+        }
     }
 }

@@ -1,129 +1,105 @@
-//! A few bytes about each word: enough to pass over most words, and to bound the n-gram scores
-//! without counting any n-gram.
+//! A few bytes about each word: enough to bound the n-gram scores without counting any n-gram.
 
-use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
+use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd_macros::simd;
 
 use super::text::Text;
 use super::words::Words;
+use crate::allocation::Grow;
 use crate::buffer::{Buffer, Lazy};
-use crate::lanes::{LANES, load, positions, store};
+use crate::lanes::{BLOCK, LANES, load, store};
 use crate::simd::level;
 
 /// Gaps between words fall into this many kinds, by the characters on either side.
 const GAP_KINDS: usize = 1 << 10;
 
+/// The longest n-grams that are worth a sketch of their own.
+pub const ECHO_WORDS: usize = 5;
+
 /// What equal words have in common.
 #[derive(Default)]
-pub struct Outlines {
-    /// From the low byte up: a byte of the first character, the last byte, zero, the first byte.
-    ends: Buffer<u32>,
+struct Outlines {
+    /// A hash of each word's length and of the characters at its ends.
+    hashes: Buffer<u32>,
     /// In bytes.
-    pub lengths: Buffer<u32>,
+    lengths: Buffer<u32>,
+    /// For the gap before each word: its kind, or once [`Sketch::gaps`] has run, a count.
+    gaps: Buffer<u32>,
 }
 
 impl Outlines {
-    fn draw(&mut self, text: &Text, words: &Words) {
-        let (padded, count) = (text.padded(), words.count());
-        let ends = self.ends.stale_with_slack(count);
-        let lengths = self.lengths.stale_with_slack(count);
-        for (ends, &[start, end]) in ends.iter_mut().zip(words.spans()) {
-            let first = u16::from_le_bytes([padded[start as usize], padded[start as usize + 1]]);
-            *ends = u32::from(first) | u32::from(padded[end as usize - 1]) << 16;
+    #[simd]
+    fn draw<S: Simd>(&mut self, simd: S, text: &Text, words: &Words) {
+        let count = words.count();
+        // One item ahead, so that each word has one before it.
+        let ends = self.gaps.stale_with_slack(count + 1);
+        for (ends, &[start, end]) in ends[1..].iter_mut().zip(words.spans()) {
+            let ([last], first) = (text.bytes_from(end - 1), text.bytes_from(start));
+            *ends = u32::from(u16::from_le_bytes(first)) | u32::from(last) << 16;
         }
-        dispatch!(level(), simd => {
-            let edges = words.edges();
-            for at in (0..count).step_by(LANES) {
-                let bytes = load(simd, ends, at);
-                // A whole alphabet may share a lead byte; the byte after it says more.
-                let first = (bytes & 0xFF).simd_ge(0xC0).select(bytes >> 8, bytes) & 0xFF;
-                store(first | (bytes >> 16) << 8 | bytes << 24, ends, at);
-                let (start, end) = load(simd, edges, 2 * at).deinterleave(load(simd, edges, 2 * at + LANES));
-                store(end - start, lengths, at);
-            }
-        });
+        let (hashes, lengths) =
+            (self.hashes.stale_with_slack(count), self.lengths.stale_with_slack(count));
+        let (edges, ends) =
+            (words.edges().as_chunks::<{ 2 * LANES }>().0, &mut ends[..count + LANES + 1]);
+        let outputs = hashes.as_chunks_mut().0.iter_mut().zip(lengths.as_chunks_mut().0);
+        for ((at, edges), (hashes, lengths)) in (0..count).step_by(LANES).zip(edges).zip(outputs) {
+            let ends = &mut ends[at..][..LANES + 1];
+            let (before, bytes) = (load(simd, ends, 0), load(simd, ends, 1));
+            // A whole alphabet may share a lead byte; the byte after it says more.
+            let first = (bytes & 0xC0).simd_eq(0xC0).select(bytes >> 8, bytes) & 0xFF;
+            store(before >> 11 & 0x3E0 | first & 31, ends, 0);
+            let (start, end) = load(simd, edges, 0).deinterleave(load(simd, edges, LANES));
+            *lengths = (end - start).to_array();
+            *hashes = (((bytes & 0xFF_0000 | first) ^ (end - start) << 8) * 0x9E37_79B1).to_array();
+        }
+        self.gaps.truncate(count);
     }
 }
 
-/// The rare words that a score has to read whole.
-#[derive(Clone, Copy)]
-pub enum Suspects {
-    /// Those with no ASCII letter.
-    NoLetter,
-    /// Those that, once stripped, are empty or start and end with ASCII punctuation, `…` or `»`.
-    Symbol,
+/// For each word, with slack. The counts of the first word, and from the last on, are 0.
+pub struct Gaps<'a> {
+    /// At least the number of gaps in the document that have the same characters on either side as
+    /// the gap before the word.
+    pub counts: &'a [u32],
+    /// The word's bytes.
+    pub lengths: &'a [u32],
 }
 
 #[derive(Default)]
 pub struct Sketch {
     outlines: Lazy<Outlines>,
-    chosen: Buffer<u32>,
-    gap_counts: Lazy<Buffer<u32>>,
+    gaps_are_counted: bool,
     /// The `n` that `echoes` is for, or 0.
     echo_length: usize,
     echoes: Vec<[u32; 2]>,
-    cells: Buffer<u32>,
-    marks: Buffer<u32>,
     filter: Buffer<u32>,
-}
-
-#[inline(always)]
-fn is_within<S: Simd>(byte: u32x16<S>, low: u8, high: u8) -> mask32x16<S> {
-    ((byte & 0xFF) - u32::from(low)).simd_le(u32::from(high - low))
 }
 
 impl Sketch {
     pub(super) fn forget(&mut self) {
         self.outlines.forget();
-        self.gap_counts.forget();
+        self.gaps_are_counted = false;
         self.echo_length = 0;
     }
 
-    /// The numbers of the words that `suspects` takes in, and perhaps of others.
-    pub fn find(&mut self, text: &Text, words: &Words, suspects: Suspects) -> &[u32] {
-        let outlines = self.outlines.get(|outlines| outlines.draw(text, words));
-        dispatch!(level(), simd => positions(
-            simd,
-            &outlines.ends,
-            #[inline(always)]
-            |ends| {
-                let folded = ends | 0x2020;
-                let letter = is_within(folded, b'a', b'z') | is_within(folded >> 8, b'a', b'z');
-                let digit = is_within(ends, b'0', b'9') | is_within(ends >> 8, b'0', b'9');
-                // All white space and symbols outside ASCII start with 0xC2, 0xE1, 0xE2 or 0xE3.
-                let script = is_within(ends >> 24, 0xC3, 0xE0) | is_within(ends >> 24, 0xE4, 0xFF);
-                match suspects {
-                    Suspects::NoLetter => !letter,
-                    Suspects::Symbol => !(letter | digit | script),
-                }
-            },
-            &mut self.chosen,
-        ));
-        &self.chosen
-    }
-
-    /// For the gap after each word, at least the number of gaps in the document that have the same
-    /// character on either side. From the last word on, the slack holds zeros.
-    pub fn gap_counts(&mut self, text: &Text, words: &Words) -> (&Buffer<u32>, &Outlines) {
-        let outlines = self.outlines.get(|outlines| outlines.draw(text, words));
-        let gap_counts = self.gap_counts.get(|gaps| {
-            let (count, ends) = (words.count().saturating_sub(1), outlines.ends.with_slack());
-            let gaps = gaps.stale_with_slack(count);
-            dispatch!(level(), simd => {
-                for at in (0..count).step_by(LANES) {
-                    let (before, after) = (load(simd, ends, at), load(simd, ends, at + 1));
-                    store(((before >> 8) & 31) << 5 | after & 31, gaps, at);
-                }
-            });
+    /// There must be a word.
+    pub fn gaps(&mut self, text: &Text, words: &Words) -> Gaps<'_> {
+        let Outlines { gaps, lengths, .. } = self
+            .outlines
+            .get(|outlines| dispatch!(level(), simd => outlines.draw(simd, text, words)));
+        if !std::mem::replace(&mut self.gaps_are_counted, true) {
+            let (gaps, slack) = gaps.stale_with_slack(words.count()).split_at_mut(words.count());
             let mut counts = [0; GAP_KINDS];
-            for &kind in &gaps[..count] {
+            for &kind in &gaps[1..] {
                 counts[kind as usize % GAP_KINDS] += 1;
             }
-            for gap in &mut gaps[..count] {
+            for gap in &mut gaps[1..] {
                 *gap = counts[*gap as usize % GAP_KINDS];
             }
-            gaps[count..count + LANES].fill(0);
-        });
-        (gap_counts, outlines)
+            gaps[0] = 0;
+            slack[..LANES].fill(0);
+        }
+        Gaps { counts: gaps.with_slack(), lengths: lengths.with_slack() }
     }
 
     /// Runs of words, as first and last, at which an `n`-gram starts that may have come earlier.
@@ -132,37 +108,75 @@ impl Sketch {
         if std::mem::replace(&mut self.echo_length, n) == n {
             return &self.echoes;
         }
-        let Outlines { ends, lengths } = self.outlines.get(|outlines| outlines.draw(text, words));
+        let hashes = self
+            .outlines
+            .get(|outlines| dispatch!(level(), simd => outlines.draw(simd, text, words)))
+            .hashes
+            .with_slack();
         let count = words.count() + 1 - n;
-        // A Bloom filter that sets three bits of one cell.
         let bits = (count + 1).next_power_of_two().ilog2().min(22);
         let filter = self.filter.zeroed(1 << bits);
-        let (cells, marks) =
-            (self.cells.stale_with_slack(count), self.marks.stale_with_slack(count));
-        dispatch!(level(), simd => {
-            let (ends, lengths, one) = (ends.with_slack(), lengths.with_slack(), u32x16::splat(simd, 1));
-            for at in (0..count).step_by(LANES) {
-                let mut hash = u32x16::splat(simd, 0);
-                for word in at..at + n {
-                    hash = (hash ^ load(simd, ends, word) ^ load(simd, lengths, word) << 16) * 0x9E37_79B1;
-                    hash ^= hash >> 16;
-                }
-                store(hash >> (32 - bits), cells, at);
-                store(one << (hash & 31) | one << (hash >> 5 & 31) | one << (hash >> 10 & 31), marks, at);
-            }
-        });
-        // Each mark gives way to those of its bits that were not yet set.
-        for (&cell, mark) in cells[..count].iter().zip(marks) {
-            let before = filter[cell as usize];
-            filter[cell as usize] = before | *mark;
-            *mark &= !before;
-        }
-        dispatch!(level(), simd => {
-            positions(simd, &self.marks, #[inline(always)] |new| new.simd_eq(0), &mut self.chosen)
-        });
-        let runs = self.chosen.chunk_by(|start, next| start + 1 == *next);
         self.echoes.clear();
-        self.echoes.extend(runs.map(|run| [run[0], run[run.len() - 1]]));
+        dispatch!(level(), simd => match n {
+            // The usual length gets a loop of its own, which is unrolled.
+            ECHO_WORDS => find_echoes(simd, hashes, ECHO_WORDS, count, filter, &mut self.echoes),
+            _ => find_echoes(simd, hashes, n, count, filter, &mut self.echoes),
+        });
         &self.echoes
+    }
+}
+
+/// Pass each of `count` `n`-grams through a Bloom filter that sets three bits of one cell.
+#[inline(always)]
+fn find_echoes<S: Simd>(
+    simd: S,
+    hashes: &[u32],
+    n: usize,
+    count: usize,
+    filter: &mut [u32],
+    echoes: &mut Vec<[u32; 2]>,
+) {
+    let (one, mask) = (u32x16::splat(simd, 1), (filter.len() - 1) as u32);
+    let filter = &mut filter[..mask as usize + 1];
+    let (mut cells, mut marks) = ([0; BLOCK], [0; BLOCK]);
+    for start in (0..count).step_by(BLOCK) {
+        let hashes = &hashes[start..][..BLOCK + n - 1];
+        for at in (0..BLOCK).step_by(LANES) {
+            let mut hash = load(simd, hashes, at);
+            for word in 1..n {
+                hash = (hash ^ hash >> 7) + load(simd, hashes, at + word);
+            }
+            hash = (hash ^ hash >> 15) * 0x85EB_CA6B;
+            store(hash ^ hash >> 16, &mut cells, at);
+            store(
+                one << (hash >> 27) | one << (hash >> 22 & 31) | one << (hash >> 17 & 31),
+                &mut marks,
+                at,
+            );
+        }
+        // The last block ends with n-grams of stale words, which come too late to matter.
+        // Each mark gives way to those of its bits that were not yet set.
+        let eights = cells.as_chunks::<8>().0.iter().zip(marks.as_chunks_mut::<8>().0);
+        for (cells, marks) in eights.take((count - start).div_ceil(8)) {
+            for (&cell, mark) in cells.iter().zip(marks) {
+                let cell = &mut filter[(cell & mask) as usize];
+                (*cell, *mark) = (*cell | *mark, *mark & !*cell);
+            }
+        }
+        let mut bits = 0;
+        for at in (0..BLOCK).step_by(LANES) {
+            bits |= load(simd, &marks, at).simd_eq(0).to_bitmask() << at;
+        }
+        bits &= u64::MAX >> (start + BLOCK).saturating_sub(count);
+        while bits != 0 {
+            let first = bits.trailing_zeros();
+            let [first, last] =
+                [first, first + (bits >> first).trailing_ones() - 1].map(|bit| start as u32 + bit);
+            bits &= bits.wrapping_add(bits & bits.wrapping_neg());
+            match echoes.last_mut() {
+                Some([_, end]) if *end + 1 == first => *end = last,
+                _ => echoes.add([first, last]),
+            }
+        }
     }
 }

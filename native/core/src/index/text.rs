@@ -1,8 +1,9 @@
 //! The document as padded UTF-8, read 64 bytes at a time.
 
-use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
+use fearless_simd::{dispatch, i8x64, mask8x64, prelude::*, u8x64};
 
 use super::Span;
+use crate::allocation::Grow;
 use crate::buffer::Buffer;
 use crate::lanes::BLOCK;
 use crate::simd::level;
@@ -26,9 +27,10 @@ pub struct Text {
 impl Text {
     pub fn load(&mut self, source: Source) {
         self.padded.clear();
+        self.padded.make_room(source.units() + PADDING.len());
         source.append_utf8(&mut self.padded);
         self.len = self.padded.len();
-        self.padded.extend_from_slice(&PADDING);
+        self.padded.add_all(&PADDING);
 
         let mut continuations = std::mem::take(&mut self.continuations);
         let mut before = 0;
@@ -57,6 +59,13 @@ impl Text {
     #[inline(always)]
     pub fn at(&self, [start, end]: Span) -> &[u8] {
         &self.padded[start as usize..end as usize]
+    }
+
+    /// The `N` bytes from `start` on, which may run into the padding.
+    #[inline(always)]
+    pub fn bytes_from<const N: usize>(&self, start: u32) -> [u8; N] {
+        let start = start as usize;
+        self.padded[start..start + N].try_into().expect("the range has N bytes")
     }
 
     /// Python's `len`.
@@ -99,6 +108,7 @@ impl Text {
 
 pub struct Blocks<'a, S> {
     simd: S,
+    /// From `start` on.
     padded: &'a [u8],
     start: usize,
 }
@@ -109,8 +119,8 @@ impl<'a, S: Simd> Iterator for Blocks<'a, S> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let (simd, start) = (self.simd, self.start);
-        let bytes = self.padded.get(start..start + BLOCK + LOOKAHEAD)?;
-        self.start += BLOCK;
+        let bytes = self.padded.get(..BLOCK + LOOKAHEAD)?;
+        (self.padded, self.start) = (&self.padded[BLOCK..], start + BLOCK);
         Some(Block { simd, start, bytes, case_bit: 0 })
     }
 }
@@ -149,7 +159,9 @@ impl<S: Simd> Block<'_, S> {
 
     #[inline(always)]
     pub fn within(self, low: u8, high: u8) -> mask8x64<S> {
-        (self.vector() - low).simd_le(high - low)
+        // Before AVX-512, only signed bytes compare in one step.
+        let moved = (self.vector() + 0x80_u8.wrapping_sub(low)).bitcast::<i8x64<S>>();
+        moved.simd_lt((high - low + 1).wrapping_add(0x80) as i8)
     }
 
     #[inline(always)]

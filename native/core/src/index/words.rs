@@ -8,12 +8,15 @@ use fearless_simd_macros::simd;
 use super::Span;
 use super::ngrams::Ngrams;
 use super::sketch::Sketch;
-use super::text::{Block, Text};
+use super::spaces::Spaces;
+use super::text::Text;
 use crate::buffer::Buffer;
 use crate::lanes::{BLOCK, list};
 use crate::scores::Undefined;
 use crate::simd::level;
 use crate::unicode::stripped;
+
+const KEPT_SEGMENTS: usize = 1 << 19;
 
 /// A way to find words in a language that is written without spaces.
 pub trait Segment: Send + Sync {
@@ -42,8 +45,8 @@ impl Splitter {
 #[derive(Default)]
 pub struct WordIndex {
     pub words: Words,
-    pub sketch: Sketch,
-    pub ngrams: Ngrams,
+    pub(super) sketch: Sketch,
+    pub(super) ngrams: Ngrams,
 }
 
 impl WordIndex {
@@ -51,22 +54,16 @@ impl WordIndex {
         self.words.splitter == splitter.identity()
     }
 
+    /// Become the words of `splitter`, which `find` puts in place.
     pub(super) fn split(
         &mut self,
-        text: &Text,
         splitter: &Splitter,
-        strict: bool,
+        find: impl FnOnce(&mut Words) -> Result<(), Undefined>,
     ) -> Result<(), Undefined> {
         self.sketch.forget();
         self.ngrams.forget();
         self.words.splitter = splitter.identity();
-        match splitter {
-            Splitter::WhiteSpace => {
-                dispatch!(level(), simd => self.words.split_on_spaces(simd, text))
-            }
-            Splitter::Segmenter(segmenter) => self.words.segment(text, &**segmenter, strict)?,
-        }
-        Ok(())
+        find(&mut self.words)
     }
 }
 
@@ -107,30 +104,15 @@ impl Words {
     }
 
     #[simd]
-    fn split_on_spaces<S: Simd>(&mut self, simd: S, text: &Text) {
-        let edges = self.edges.stale_with_slack(text.block_count() * BLOCK);
-        let (mut found, mut space_chars) = (0, 0);
-        let (mut after_space, mut spilled) = (1, 0);
-        for block in text.blocks(simd) {
-            let mut spaces = (block.within(0x09, 0x0D) | block.within(0x1C, 0x20)).to_bitmask();
-            space_chars += spaces.count_ones() as usize;
-            if !text.is_ascii() {
-                let (two, three) = wide_spaces(block);
-                let leads = two | three;
-                space_chars += leads.count_ones() as usize;
-                spaces |= spilled | leads | leads << 1 | three << 2;
-                spilled = leads >> 63 | three >> 62;
-            }
-            found +=
-                list(simd, block.start, spaces ^ (spaces << 1 | after_space), &mut edges[found..]);
-            after_space = spaces >> 63;
+    pub(super) fn split_on_spaces<S: Simd>(&mut self, simd: S, spaces: &Spaces) {
+        let (edges, mut found) = (self.edges.stale_with_slack(2 * spaces.words), 0);
+        for (block, masks) in spaces.masks().enumerate() {
+            found += list(simd, block * BLOCK, masks.starts | masks.ends, &mut edges[found..]);
         }
-        self.edges.truncate(found);
-        let padding = text.block_count() * BLOCK - text.bytes().len();
-        self.chars = text.chars() + padding - space_chars;
+        self.chars = spaces.chars;
     }
 
-    fn segment(
+    pub(super) fn segment(
         &mut self,
         text: &Text,
         segmenter: &dyn Segment,
@@ -143,6 +125,9 @@ impl Words {
         for (edge, found) in self.edges.stale(found.len()).iter_mut().zip(found) {
             *edge = found + inner.start as u32;
         }
+        if self.segments.capacity() > KEPT_SEGMENTS {
+            self.segments = Vec::new();
+        }
         self.chars = dispatch!(level(), _ => {
             let mut chars = 0;
             for &span in self.spans() {
@@ -152,19 +137,6 @@ impl Words {
         });
         Ok(())
     }
-}
-
-/// Where the white space of two bytes starts, and that of three.
-#[inline(always)]
-fn wide_spaces<S: Simd>(block: Block<S>) -> (u64, u64) {
-    let two = block.is(0xC2) & block.ahead(1).one_of(&[0x85, 0xA0]);
-    let third = block.ahead(2);
-    let general = third.within(0x80, 0x8A) | third.one_of(&[0xA8, 0xA9, 0xAF]);
-    let three = (block.starts(&[0xE2, 0x80]) & general)
-        | block.starts("\u{1680}".as_bytes())
-        | block.starts("\u{205F}".as_bytes())
-        | block.starts("\u{3000}".as_bytes());
-    (two.to_bitmask(), three.to_bitmask())
 }
 
 #[cfg(test)]
@@ -183,7 +155,9 @@ mod tests {
             string.split(|c: char| is_space(c.into())).filter(|w| !w.is_empty()).collect();
         for (name, level) in available() {
             let mut words = Words::default();
-            dispatch!(level, simd => words.split_on_spaces(simd, &text));
+            let mut spaces = Spaces::default();
+            dispatch!(level, simd => spaces.find(simd, &text));
+            dispatch!(level, simd => words.split_on_spaces(simd, &spaces));
             let found = words.spans().iter().map(|&span| text.at(span));
             assert!(found.eq(expected.iter().map(|word| word.as_bytes())), "{name}");
             assert_eq!(words.chars(), expected.concat().chars().count(), "{name}");

@@ -2,6 +2,7 @@
 
 use self::State::{Begin, End, Middle, Single};
 use super::HAN;
+use crate::allocation::Grow;
 
 /// jieba's log-probability for what it has never seen. It swallows any sum, so ties are common.
 const UNSEEN: f64 = -3.14e100;
@@ -63,6 +64,7 @@ impl Hmm {
         let mut best = STATES.map(|s| self.start[s as usize] + emissions(han[0])[s as usize]);
         // For each character, a bit for each state: which of the two before it is on its best path.
         trellis.clear();
+        trellis.make_room(han.len());
         trellis.push(0);
         for &unit in &han[1..] {
             let (previous, mut choices) = (best, 0);

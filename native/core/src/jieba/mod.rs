@@ -14,6 +14,7 @@ use std::ops::{Range, RangeInclusive};
 pub use self::dictionary::{BadDictionary, Dictionary};
 pub use self::hmm::{Hmm, State};
 use self::route::Route;
+use crate::allocation::Grow;
 use crate::index::Span;
 use crate::index::words::Segment;
 use crate::scores::Undefined;
@@ -52,14 +53,14 @@ impl Passage {
         self.offsets.clear();
         while let Some((point, length)) = first_char(&text[at..]) {
             let unit = in_run(point).unwrap_or(BREAK);
-            self.chars.push(unit);
-            self.offsets.push(at as u32);
+            self.chars.add(unit);
+            self.offsets.add(at as u32);
             at += if matches!(text[at..], [b'\r', b'\n', ..]) { 2 } else { length };
             if self.chars.len() >= PASSAGE_CHARS && unit == BREAK {
                 break;
             }
         }
-        self.offsets.push(at as u32);
+        self.offsets.add(at as u32);
         at
     }
 
@@ -92,7 +93,7 @@ impl Jieba {
             let end = start + passage.route.word_length(start);
             if (end - start > 1) | (passage.chars[start] == BREAK) {
                 self.join(passage, lone..start, words);
-                words.push(passage.span(start..end));
+                words.add(passage.span(start..end));
                 lone = end;
             }
             start = end;
@@ -105,12 +106,12 @@ impl Jieba {
     fn join(&self, passage: &mut Passage, lone: Range<usize>, words: &mut Vec<Span>) {
         // If the stretch is a word, the route has already judged it less likely than its parts.
         if lone.len() <= 1 || self.dictionary.has(&passage.chars[lone.clone()]) {
-            return lone.for_each(|at| words.push(passage.span(at..at + 1)));
+            return lone.for_each(|at| words.add(passage.span(at..at + 1)));
         }
         let mut start = lone.start;
         for alike in passage.chars[lone].chunk_by(|a, b| HAN.contains(a) == HAN.contains(b)) {
             let push = |length| {
-                words.push([passage.offsets[start], passage.offsets[start + length]]);
+                words.add([passage.offsets[start], passage.offsets[start + length]]);
                 start += length;
             };
             if HAN.contains(&alike[0]) {

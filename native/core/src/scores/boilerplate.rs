@@ -2,9 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::{Score, ratio};
+use super::{Score, named_kernels, ratio};
+use crate::allocation::Grow;
 use crate::index::Document;
 use crate::index::text::{Text, for_each_position};
+
+named_kernels! {
+    boilerplate_string: float,
+}
 
 const LOREM_IPSUM: &str = "lorem ipsum";
 
@@ -63,14 +68,14 @@ pub enum Boilerplate {
 }
 
 pub fn find(document: &mut Document) -> Boilerplate {
-    let Some(starts) = policy_starts(document.text()) else {
+    let Some(mut found) = policy_starts(document.text()) else {
         return Boilerplate::LoremIpsum;
     };
-    let paragraph_of =
-        |at: usize| document.paragraphs().1.0.spans.partition_point(|&[_, end]| end as usize <= at);
-    let mut paragraphs: Vec<usize> = starts.into_iter().map(paragraph_of).collect();
-    paragraphs.dedup();
-    Boilerplate::Policies(paragraphs)
+    for at in &mut found {
+        *at = document.paragraphs().1.0.spans.partition_point(|&[_, end]| end as usize <= *at);
+    }
+    found.dedup();
+    Boilerplate::Policies(found)
 }
 
 pub fn boilerplate_string(document: &mut Document) -> Score {
@@ -92,7 +97,7 @@ fn policy_starts(text: &Text) -> Option<Vec<usize>> {
         },
         |anchor| match phrase_around(text.bytes(), anchor) {
             Some(LOREM_IPSUM) => has_lorem_ipsum = true,
-            Some(_) => policies.push(anchor),
+            Some(_) => policies.add(anchor),
             None => (),
         }
     );

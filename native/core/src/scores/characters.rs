@@ -1,9 +1,17 @@
 //! Scores that count characters of some kind.
 
-use super::{Score, ratio, share};
+use super::{Score, named_kernels, ratio, share};
 use crate::index::Document;
 use crate::index::text::{Text, count};
 use crate::unicode::{ALPHABETIC, CharSet, chars, strip};
+
+named_kernels! {
+    alpha: float,
+    non_alpha_numeric: float,
+    numbers: float,
+    parentheses: float,
+    white_space: float,
+}
 
 /// What NeMo calls alphanumeric takes in newlines and some punctuation.
 pub(super) fn count_alphanumeric(text: &Text) -> usize {
@@ -34,12 +42,12 @@ pub fn white_space(document: &mut Document) -> Score {
 
 pub fn parentheses(document: &mut Document) -> Score {
     let text = document.text();
-    let count = count!(text, |block| {
-        // Folding turns square brackets into curly ones.
-        let ascii = block.within(b'(', b')') | block.folded().one_of(b"{}");
-        let angles = block.starts(&"⟨".as_bytes()[..2]) & block.ahead(2).within(0xA8, 0xA9);
-        ascii | angles
-    });
+    // Folding turns square brackets into curly ones.
+    let mut count = count!(text, |block| block.within(b'(', b')') | block.folded().one_of(b"{}"));
+    if !text.is_ascii() {
+        count += count!(text, |block| block.starts(&"⟨".as_bytes()[..2])
+            & block.ahead(2).within(0xA8, 0xA9));
+    }
     share(count, text.chars())
 }
 

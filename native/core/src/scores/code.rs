@@ -1,10 +1,14 @@
 //! Scores for source code.
 
 use super::characters::{count_alphanumeric, count_in};
-use super::{Score, ratio};
+use super::{Score, named_kernels, ratio};
 use crate::index::Document;
 use crate::index::text::{count, for_each_position};
 use crate::unicode::CharSet;
+
+named_kernels! {
+    number_of_lines: int,
+}
 
 pub fn number_of_lines(document: &mut Document) -> Score {
     let text = document.text();

@@ -1,8 +1,18 @@
 //! Scores over lines and paragraphs.
 
-use super::{ELLIPSIS_MARKS, Score, ratio};
+use super::{ELLIPSIS_MARKS, Score, named_kernels, ratio};
 use crate::index::Document;
 use crate::unicode::first_char;
+
+named_kernels! {
+    bullets: float,
+    ellipsis: float,
+    punctuation: float,
+    repeated_lines: float,
+    repeated_lines_by_char: float,
+    repeated_paragraphs: float,
+    repeated_paragraphs_by_char: float,
+}
 
 const BULLETS: [char; 12] = ['•', '‣', '⁃', '⁌', '⁍', '∙', '○', '●', '◘', '◦', '⦾', '⦿'];
 

@@ -1,12 +1,16 @@
 //! Scores over word n-grams, each with a cheap test that it is within a limit.
 
-use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
+use fearless_simd_macros::simd;
 use memchr::memmem;
 
 use super::{Score, Undefined, share};
-use crate::cpython::SetOrder;
-use crate::index::text::{LOOKAHEAD, Text, for_each_position};
-use crate::index::words::{Splitter, WordIndex};
+use crate::allocation::Grow;
+use crate::cpython::{Members, SetOrder};
+use crate::index::ngrams::Counted;
+use crate::index::sketch::{ECHO_WORDS, Gaps};
+use crate::index::text::{LOOKAHEAD, Text};
+use crate::index::words::Splitter;
 use crate::index::{Document, Span};
 use crate::lanes::{LANES, load};
 use crate::simd::level;
@@ -20,7 +24,13 @@ const MANY_SEARCHES: usize = 24;
 
 /// The characters that `text.replace(" ".join(ngram), "")` removes.
 fn covered(text: &Text, ngram: &[Span]) -> usize {
-    let mut phrase = Vec::with_capacity(64);
+    let whole = [ngram[0][0], ngram[ngram.len() - 1][1]];
+    let is_spaced = |pair: &[Span]| text.at([pair[0][1], pair[1][0]]) == b" ";
+    if ngram.windows(2).all(is_spaced) {
+        return occurrences(text, text.at(whole)) * text.chars_in(whole);
+    }
+    let mut phrase = Vec::new();
+    phrase.make_room((whole[1] - whole[0]) as usize + ngram.len());
     for &word in ngram {
         phrase.extend_from_slice(text.at(word));
         phrase.push(b' ');
@@ -31,30 +41,38 @@ fn covered(text: &Text, ngram: &[Span]) -> usize {
 
 /// Python's `text.count(phrase)`.
 fn occurrences(text: &Text, phrase: &[u8]) -> usize {
-    let last = (phrase.len() - 1).min(LOOKAHEAD);
-    let [a, b, c, d] = [0, last / 3, last - last / 3, last].map(|at| (at, phrase[at]));
-    // Setting up `memmem` costs as much as this search. But only `memmem` is always linear, so it
-    // takes over once near misses may have cost several passes over the text.
-    let (mut count, mut searched, mut near_misses) = (0, 0, 0);
-    let patience = 8 * text.bytes().len();
-    for_each_position!(
-        text,
-        |block| block.is(a.1)
+    dispatch!(level(), simd => search(simd, text, phrase))
+        .unwrap_or_else(|| memmem::find_iter(text.bytes(), phrase).count())
+}
+
+/// Setting up `memmem` costs as much as this search. But only `memmem` is always linear, so this
+/// gives up once near misses may have cost several passes over the text.
+#[simd]
+fn search<S: Simd>(simd: S, text: &Text, phrase: &[u8]) -> Option<usize> {
+    let last = (phrase.len() - 1).min(LOOKAHEAD - 1);
+    let byte = |at: usize| (at % LOOKAHEAD, phrase[at]);
+    let [a, b, c, d] = [byte(0), byte(last / 3), byte(last - last / 3), byte(last)];
+    let (mut count, mut searched, mut patience) = (0, 0, 8 * text.bytes().len());
+    for block in text.blocks(simd) {
+        let likely = block.is(a.1)
             & block.ahead(b.0).is(b.1)
             & block.ahead(c.0).is(c.1)
-            & block.ahead(d.0).is(d.1),
-        |start| if start >= searched && near_misses * phrase.len() <= patience {
+            & block.ahead(d.0).is(d.1);
+        let mut bits = likely.to_bitmask();
+        while bits != 0 {
+            let start = block.start + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            if start < searched {
+                continue;
+            }
             if text.bytes().get(start..start + phrase.len()) == Some(phrase) {
                 (count, searched) = (count + 1, start + phrase.len());
             } else {
-                near_misses += 1;
+                patience = patience.checked_sub(phrase.len())?;
             }
         }
-    );
-    if near_misses * phrase.len() > patience {
-        return memmem::find_iter(text.bytes(), phrase).count();
     }
-    count
+    Some(count)
 }
 
 #[inline(always)]
@@ -75,16 +93,14 @@ fn phrase_length(text: &Text, ngram: &[Span]) -> usize {
 }
 
 pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOrder) -> Score {
-    let (text, WordIndex { words, ngrams, .. }) = document.words(splitter)?;
+    let (text, words, ngrams) = document.ngrams(splitter)?;
     let n = usize::try_from(n).ok().filter(|&n| n > 0).ok_or(Undefined::EmptySequence)?;
-    if words.count() < n {
+    if words.len() < n {
         return Ok(TOO_SHORT);
     }
-    let ngram = |start: u32| &words.spans()[start as usize..][..n];
-    let counted = ngrams.count(text, words, n);
-    let top_count = counted.repeats.iter().map(|repeat| repeat.rank).max();
-    let tied = counted.repeats.iter().filter(|repeat| Some(repeat.rank) == top_count);
-    let tied: Vec<u32> = tied.map(|repeat| repeat.first).collect();
+    let ngram = |start: u32| &words[start as usize..][..n];
+    let Counted { repeats, firsts, keys, tally, set, .. } = ngrams.count(text, words, n);
+    let tied = tally.most_frequent(repeats, firsts);
 
     // The order matters only if the tied n-grams differ in their scores.
     if let [first, ref others @ ..] = tied[..]
@@ -98,21 +114,20 @@ pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOr
             return share(chars, text.chars());
         }
     }
-    let last = tied.iter().max().map_or((words.count() - n) as u32, |&last| last);
-    let places = order.places(text, words, counted, last)?;
-    let winner =
-        tied.into_iter().min_by_key(|&start| places[start as usize]).unwrap_or_else(|| {
-            // With no repeat at all, every n-gram is tied.
-            let numbered = (0..).zip(places).map(|(start, &place)| u64::from(place) << 32 | start);
-            dispatch!(level(), _ => numbered.fold(u64::MAX, u64::min)) as u32
-        });
+    // With no repeat at all, the list is empty and every n-gram is tied.
+    let winner = order.first(set, Members { text, words, keys, n, firsts }, tied)?;
     share(covered(text, ngram(winner)), text.chars())
 }
 
 /// The most characters that are surely no more than the share `limit` of the text.
 fn allowance(text: &Text, limit: f64) -> usize {
     // Rounding down and then one more makes up for any rounding of the product.
-    ((limit * text.chars() as f64) as usize).saturating_sub(1)
+    ((limit * text.chars() as f64) as u32).saturating_sub(1) as usize
+}
+
+#[inline(always)]
+fn to_float<S: Simd>(below_sign_bit: u32x16<S>) -> f32x16<S> {
+    below_sign_bit.bitcast::<i32x16<S>>().to_float()
 }
 
 /// True only if no `n`-gram at all, and so not the top one, scores over `limit`, which is positive.
@@ -125,53 +140,99 @@ pub fn top_is_within(
     n: isize,
     limit: f64,
 ) -> Result<bool, Undefined> {
-    let (text, WordIndex { words, sketch, .. }) = document.words(splitter)?;
-    if n < 2 || words.count() < n as usize || !words.are_spaced() {
+    let (text, words, sketch) = document.sketch(splitter)?;
+    let is_huge = i32::try_from(text.bytes().len()).is_err();
+    if n < 2 || words.count() < n as usize || !words.are_spaced() || is_huge {
         return Ok(false);
     }
     let (n, spans, allowance) = (n as usize, words.spans(), allowance(text, limit));
-    let (gaps, outlines) = sketch.gap_counts(text, words);
-    let (gaps, lengths) = (gaps.with_slack(), outlines.lengths.with_slack());
+    let gaps = sketch.gaps(text, words);
+    Ok(dispatch!(level(), simd => check_each_length(simd, text, spans, gaps, n, allowance)))
+}
+
+/// Each common length gets a loop of its own, which is unrolled.
+#[simd]
+fn check_each_length<S: Simd>(
+    simd: S,
+    text: &Text,
+    words: &[Span],
+    gaps: Gaps,
+    n: usize,
+    allowance: usize,
+) -> bool {
+    match n {
+        2 => all_are_within(simd, text, words, gaps, 2, allowance),
+        3 => all_are_within(simd, text, words, gaps, 3, allowance),
+        4 => all_are_within(simd, text, words, gaps, 4, allowance),
+        _ => all_are_within(simd, text, words, gaps, n, allowance),
+    }
+}
+
+#[inline(always)]
+fn all_are_within<S: Simd>(
+    simd: S,
+    text: &Text,
+    words: &[Span],
+    Gaps { counts, lengths }: Gaps,
+    n: usize,
+    allowance: usize,
+) -> bool {
     // The products are rounded, by far less than this leaves over.
     let (safe, mut searches) = (allowance as f32 * 0.999, 0);
-    dispatch!(level(), simd => {
-        for at in (0..=spans.len() - n).step_by(LANES) {
-            let (mut count, mut length) = (u32x16::splat(simd, u32::MAX), load(simd, lengths, at));
-            for gap in at..at + n - 1 {
-                count = count.min(load(simd, gaps, gap));
-                length += load(simd, lengths, gap + 1) + 1;
-            }
-            let bound = count.to_float::<f32x16<_>>() * length.to_float::<f32x16<_>>();
-            let mut doubtful = bound.simd_gt(safe).to_bitmask();
-            while doubtful != 0 {
-                let start = at + doubtful.trailing_zeros() as usize;
-                searches += 1;
-                if searches > MANY_SEARCHES || covered(text, &spans[start..start + n]) > allowance {
-                    return Ok(false);
-                }
-                doubtful &= doubtful - 1;
-            }
+    let (counts, lengths) = (&counts[..words.len() + LANES], &lengths[..words.len() + LANES]);
+    let mut at = 0;
+    while at + n + LANES <= counts.len() {
+        let (counts, lengths) = (&counts[at..][..n + LANES], &lengths[at..][..n + LANES]);
+        let (mut count, mut length) =
+            (load(simd, counts, 1), load(simd, lengths, 0) + (n as u32 - 1));
+        for word in 1..n {
+            count = count.min(load(simd, counts, word));
+            length += load(simd, lengths, word);
         }
-        Ok(true)
+        let doubtful = (to_float(count) * to_float(length)).simd_gt(safe);
+        if doubtful.any_true()
+            && !are_within(text, &words[at..], n, doubtful.to_bitmask(), allowance, &mut searches)
+        {
+            return false;
+        }
+        at += LANES;
+    }
+    true
+}
+
+/// Search the text for the `n`-grams that start at the bits of `doubtful`, if they are not too many.
+#[cold]
+#[inline(never)]
+fn are_within(
+    text: &Text,
+    words: &[Span],
+    n: usize,
+    doubtful: u64,
+    allowance: usize,
+    searches: &mut usize,
+) -> bool {
+    (0..LANES).filter(|start| doubtful >> start & 1 == 1).all(|start| {
+        *searches += 1;
+        *searches <= MANY_SEARCHES && covered(text, &words[start..start + n]) <= allowance
     })
 }
 
 pub fn duplicate(document: &mut Document, splitter: &Splitter, n: isize) -> Score {
-    let (text, WordIndex { words, ngrams, .. }) = document.words(splitter)?;
+    let (text, spans, ngrams) = document.ngrams(splitter)?;
     let n = match usize::try_from(n) {
         Ok(0) | Err(_) => return share(0, text.chars()),
-        Ok(n) if words.count() < n => return Ok(TOO_SHORT),
+        Ok(n) if spans.len() < n => return Ok(TOO_SHORT),
         Ok(n) => n,
     };
-    let (spans, repeats) = (words.spans(), ngrams.count(text, words, n).repeats);
+    let repeats = ngrams.count(text, spans, n).repeats;
+    if repeats.is_empty() {
+        return Ok(0.0);
+    }
     // NeMo counts each word once, and the spaces inside each run of overlapping repeats.
     let (mut chars, mut run) = (0, 0..0);
     dispatch!(level(), _ => {
-        for repeat in repeats {
-            let start = repeat.at as usize;
-            if repeat.rank == 1 {
-                continue;
-            }
+        for &start in repeats {
+            let start = start as usize;
             if start >= run.end {
                 chars += phrase_length(text, &spans[run]);
                 run = start..start;
@@ -192,13 +253,12 @@ pub fn duplicate_is_within(
     n: isize,
     limit: f64,
 ) -> Result<bool, Undefined> {
-    const SKETCHED: usize = 5;
-    let (text, WordIndex { words, sketch, .. }) = document.words(splitter)?;
+    let (text, words, sketch) = document.sketch(splitter)?;
     if n < 1 || words.count() < n as usize {
         return Ok(false);
     }
     let (n, spans) = (n as usize, words.spans());
-    let short = n.min(SKETCHED);
+    let short = n.min(ECHO_WORDS);
     let mut chars = 0;
     for &[first, last] in sketch.echoes(text, words, short) {
         let run = &spans[first as usize..last as usize + short];

@@ -1,41 +1,55 @@
 //! Scores over single words.
 
-use fearless_simd::{dispatch, prelude::*, u64x8};
+use fearless_simd::{dispatch, prelude::*, u32x8};
+use fearless_simd_macros::simd;
 
 use super::{ELLIPSIS_MARKS, Score, Undefined, ratio};
-use crate::index::sketch::Suspects;
+use crate::index::spaces::Spaces;
+use crate::index::text::Text;
 use crate::index::words::{Splitter, WordIndex};
 use crate::index::{Document, Span};
+use crate::lanes::BLOCK;
 use crate::simd::level;
-use crate::unicode::{ALPHABETIC, chars, strip};
+use crate::unicode::{ALPHABETIC, chars, is_space, last_char, strip};
 
 const COMMON_WORDS: [&str; 8] = ["the", "be", "to", "of", "and", "that", "have", "with"];
 
+/// The number of words, and of the characters in them.
+fn totals(document: &mut Document, splitter: &Splitter) -> Result<(usize, usize), Undefined> {
+    if let Splitter::WhiteSpace = splitter {
+        let spaces = document.spaces().1;
+        return Ok((spaces.words, spaces.chars));
+    }
+    let words = &document.words(splitter)?.1.words;
+    Ok((words.count(), words.chars()))
+}
+
 pub fn word_count(document: &mut Document, splitter: &Splitter) -> Score {
-    Ok(document.words(splitter)?.1.words.count() as f64)
+    Ok(totals(document, splitter)?.0 as f64)
 }
 
 pub fn mean_word_length(document: &mut Document, splitter: &Splitter) -> Score {
-    let words = &document.words(splitter)?.1.words;
-    ratio(words.chars(), words.count())
+    let (words, chars) = totals(document, splitter)?;
+    ratio(chars, words)
 }
 
 pub fn long_word(document: &mut Document, splitter: &Splitter) -> Score {
     let (text, WordIndex { words, .. }) = document.words(splitter)?;
     let (spans, bytes) = (words.spans(), |[start, end]: Span| end - start);
     // A word has no more characters than bytes, and bytes are quicker to compare. So characters
-    // are counted only in the words that could still be the longest, starting with a likely one.
+    // are counted only in the words that could still be the longest.
     let longest = dispatch!(level(), _ => {
-        let most = spans.iter().fold(0, |most, &span| most.max(bytes(span)));
+        let most = |spans: &[Span]| spans.iter().fold(0, |most, &span| most.max(bytes(span)));
         if text.is_ascii() {
-            return most as usize;
+            return most(spans) as usize;
         }
-        let likely = spans.iter().find(|&&span| bytes(span) == most);
-        let mut longest = likely.map_or(0, |&span| text.chars_in(span));
-        if longest < most as usize {
-            for &span in spans {
-                if bytes(span) as usize > longest {
-                    longest = longest.max(text.chars_in(span));
+        let mut longest = 0;
+        for run in spans.chunks(32) {
+            if most(run) as usize > longest {
+                for &span in run {
+                    if bytes(span) as usize > longest {
+                        longest = longest.max(text.chars_in(span));
+                    }
                 }
             }
         }
@@ -44,33 +58,80 @@ pub fn long_word(document: &mut Document, splitter: &Splitter) -> Score {
     (longest > 0).then_some(longest as f64).ok_or(Undefined::EmptySequence)
 }
 
-/// The words among which the `suspects` are, and the number of all words.
-fn unusual_words<'a>(
-    document: &'a mut Document,
+/// True only if there is a word, and none has more than `limit` characters.
+pub fn long_word_is_within(
+    document: &mut Document,
     splitter: &Splitter,
-    suspects: Suspects,
-) -> Result<(impl Iterator<Item = &'a [u8]> + use<'a>, usize), Undefined> {
-    let (text, WordIndex { words, sketch, .. }) = document.words(splitter)?;
-    let spans = words.spans();
-    let unusual = sketch.find(text, words, suspects).iter();
-    Ok((unusual.map(|&word| text.at(spans[word as usize])), spans.len()))
+    limit: f64,
+) -> Result<bool, Undefined> {
+    let Splitter::WhiteSpace = splitter else { return Ok(false) };
+    let (spaces, mut run, mut longest) = (document.spaces().1, 0, 0);
+    for masks in spaces.masks() {
+        run = if masks.spaces == 0 { run + 1 } else { 0 };
+        longest = longest.max(run);
+    }
+    // A word takes in the blocks with no space, and parts of those on either side.
+    Ok(spaces.words > 0 && ((longest + 2) * BLOCK) as f64 <= limit)
 }
 
 pub fn symbols_to_words(document: &mut Document, splitter: &Splitter) -> Score {
-    let (strict, spaced) = (document.strict, matches!(splitter, Splitter::WhiteSpace));
-    let (unusual, count) = unusual_words(document, splitter, Suspects::Symbol)?;
+    if let Splitter::WhiteSpace = splitter {
+        let (text, spaces) = document.spaces();
+        return dispatch!(level(), simd => spaced_symbols(simd, text, spaces));
+    }
+    let strict = document.strict;
+    let (text, WordIndex { words, .. }) = document.words(splitter)?;
     let mut symbols = 0;
-    for word in unusual {
+    for &span in words.spans() {
+        // All white space and symbols outside ASCII start with 0xC2, 0xE1, 0xE2 or 0xE3.
+        if let [0xC3..=0xE0 | 0xE4..] = text.bytes_from(span[0]) {
+            continue;
+        }
         // jieba gives white space as words, and NeMo divides by their stripped length.
-        let word = if spaced { word } else { strip(word) };
+        let word = strip(text.at(span));
         if word.is_empty() && strict {
             return Err(Undefined::DivisionByZero);
         }
-        symbols += usize::from(
-            is_mostly_hashes(word) || ELLIPSIS_MARKS.iter().any(|mark| mark.as_bytes() == word),
-        );
+        symbols += usize::from(is_symbol(word));
     }
-    ratio(symbols, count)
+    ratio(symbols, words.count())
+}
+
+#[simd]
+fn spaced_symbols<S: Simd>(simd: S, text: &Text, spaces: &Spaces) -> Score {
+    let (mut symbols, is_ascii) = (0, text.is_ascii());
+    for (block, masks) in text.blocks(simd).zip(spaces.masks()) {
+        // Each symbol starts with `#`, or has `..` or the last byte of `…` or `»` at these places.
+        let mut suspects = block.is(b'#') | block.ahead(1).starts(b"..");
+        if !is_ascii {
+            suspects |= block.ahead(2).one_of(&[0xA6, 0xBB]) | block.ahead(3).is(0xA6);
+        }
+        let bits = suspects.to_bitmask() & masks.starts;
+        if bits != 0 {
+            symbols += count_bits(bits, |bit| {
+                let start = block.start + bit;
+                is_symbol(&text.bytes()[start..spaces.word_end(start)])
+            });
+        }
+    }
+    ratio(symbols, spaces.words)
+}
+
+/// How many of the set bits pass `test`. It is kept out of the vector loops, whose registers it
+/// would take.
+#[cold]
+#[inline(never)]
+fn count_bits(mut bits: u64, test: impl Fn(usize) -> bool) -> usize {
+    let mut count = 0;
+    while bits != 0 {
+        count += usize::from(test(bits.trailing_zeros() as usize));
+        bits &= bits - 1;
+    }
+    count
+}
+
+fn is_symbol(word: &[u8]) -> bool {
+    is_mostly_hashes(word) || ELLIPSIS_MARKS.iter().any(|mark| mark.as_bytes() == word)
 }
 
 /// Whether runs of `#` number more than half the characters. That takes one at each end.
@@ -81,32 +142,78 @@ fn is_mostly_hashes(word: &[u8]) -> bool {
 }
 
 pub fn words_without_alphabets(document: &mut Document, splitter: &Splitter) -> Score {
-    let (unusual, count) = unusual_words(document, splitter, Suspects::NoLetter)?;
+    if let Splitter::WhiteSpace = splitter {
+        let (text, spaces) = document.spaces();
+        return dispatch!(level(), simd => spaced_words_with_letters(simd, text, spaces));
+    }
+    let ((text, WordIndex { words, .. }), alphabetic) = (document.words(splitter)?, &*ALPHABETIC);
+    let has_letter = |&&span: &&Span| chars(text.at(span)).any(|point| alphabetic.contains(point));
+    ratio(words.spans().iter().filter(has_letter).count(), words.count())
+}
+
+#[simd]
+fn spaced_words_with_letters<S: Simd>(simd: S, text: &Text, spaces: &Spaces) -> Score {
+    let (mut without, mut carries) = (0, [false; 2]);
+    for (block, masks) in text.blocks(simd).zip(spaces.masks()) {
+        // A bit that is added at a word's start is carried to its end if all between are set.
+        let ends_of_words_made_of = |bytes: u64, carry: &mut bool| {
+            let (sum, carried) = bytes.overflowing_add(masks.starts & bytes | u64::from(*carry));
+            *carry = carried;
+            sum & masks.ends
+        };
+        let others = !(block.folded().within(b'a', b'z').to_bitmask() | masks.spaces);
+        let ascii = others & block.within(0, 0x7F).to_bitmask();
+        let certain = ends_of_words_made_of(ascii, &mut carries[0]);
+        let doubtful = ends_of_words_made_of(others, &mut carries[1]) & !certain;
+        without += certain.count_ones() as usize;
+        if doubtful != 0 {
+            let start = block.start;
+            without +=
+                count_bits(doubtful, |bit| !last_word_has_letter(&text.bytes()[..start + bit]));
+        }
+    }
+    ratio(spaces.words - without, spaces.words)
+}
+
+fn last_word_has_letter(mut text: &[u8]) -> bool {
     let alphabetic = &*ALPHABETIC;
-    let without = unusual.filter(|word| !chars(word).any(|point| alphabetic.contains(point)));
-    ratio(count - without.count(), count)
+    while let Some((point, length)) = last_char(text) {
+        if alphabetic.contains(point) {
+            return true;
+        }
+        text = if is_space(point) { &[] } else { &text[..text.len() - length] };
+    }
+    false
 }
 
 /// The number of common words, up to the first word after which it is at least `stop_at`.
 pub fn common_english_words(document: &mut Document, stop_at: f64) -> Score {
-    // Up to four bytes and the length, as one number.
-    let pack = |bytes: [u8; 4], length: u32| {
-        u64::from(u32::from_le_bytes(bytes) << (32 - 8 * length.min(4))) | u64::from(length) << 32
-    };
-    let common = COMMON_WORDS.map(|word| {
-        pack(std::array::from_fn(|at| *word.as_bytes().get(at).unwrap_or(&0)), word.len() as u32)
-    });
     let (text, WordIndex { words, .. }) = document.words(&Splitter::WhiteSpace)?;
-    let (mut count, stop_at) = (0, if stop_at.is_nan() { u32::MAX } else { stop_at.ceil() as u32 });
-    dispatch!(level(), simd => {
-        let common = u64x8::load_array(simd, common);
-        for &[start, end] in words.spans() {
-            let bytes = *text.padded()[start as usize..].first_chunk().expect("the text is padded");
-            count += u32::from(common.simd_eq(pack(bytes, end - start)).any_true());
-            if count >= stop_at {
-                break;
-            }
+    let stop_at = if stop_at.is_nan() { u32::MAX } else { stop_at.ceil() as u32 };
+    Ok(dispatch!(level(), simd => count_common(simd, text, words.spans(), stop_at)).into())
+}
+
+#[simd]
+fn count_common<S: Simd>(simd: S, text: &Text, words: &[Span], stop_at: u32) -> u32 {
+    /// Each word after as many spaces as make it four bytes. No other word gives the same.
+    const PADDED: [u32; 8] = {
+        let (mut padded, mut at) = ([0; 8], 0);
+        while at < 8 {
+            let (mut bytes, word) = (*b"    ", COMMON_WORDS[at].as_bytes());
+            bytes.split_at_mut(4 - word.len()).1.copy_from_slice(word);
+            padded[at] = u32::from_le_bytes(bytes);
+            at += 1;
         }
-    });
-    Ok(count.into())
+        padded
+    };
+    let (common, mut count) = (u32x8::load_array(simd, PADDED), 0);
+    for &[start, end] in words {
+        let bytes = u64::from(u32::from_le_bytes(text.bytes_from(start))) << 32 | 0x2020_2020;
+        let padded = (bytes >> (8 * (end - start).min(4))) as u32;
+        count += u32::from(common.simd_eq(padded).any_true() & (end - start <= 4));
+        if count >= stop_at {
+            break;
+        }
+    }
+    count
 }
