@@ -30,7 +30,6 @@ CODE_FILTERS = {
     "html_boilerplate": nemo.HTMLBoilerplateFilter(),
     "number_of_lines_of_code": nemo.NumberOfLinesOfCodeFilter(),
     "per_extension": nemo.PerExtensionFilter("python", "py", TABLE),
-    "python_comment_to_code": nemo.PythonCommentToCodeFilter(),
     "xml_header": nemo.XMLHeaderFilter(),
 }
 contenders = pytest.mark.parametrize("contender", ["ours", "NeMo"])

@@ -10,6 +10,10 @@ class InputError(TypeError, ValueError):
     """The documents are not in an accepted container, or one of them is not text."""
 
 
+class LimitError(InputError):
+    """A document would take a library time that grows with the square of its length."""
+
+
 def at_row(error: _Error, row: int) -> _Error:
     """Mark `error` with the row that caused it, as ``error.row`` and in a note."""
     vars(error)["row"] = row

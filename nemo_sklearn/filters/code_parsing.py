@@ -1,22 +1,20 @@
 """Filters that parse source code, to weigh its comments or its markup."""
 
-import ast
+import io
 import tokenize
-import warnings
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from io import StringIO
 from typing import Any, ClassVar
 
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.filters.library import LibraryFilter
 from nemo_sklearn.filters.rules import Thresholds
 from nemo_sklearn.text.operators import derived
+from nemo_sklearn.text.python_comments import CommentCounter
+from nemo_sklearn.text.surrogates import replace_surrogates
 
 _UNPARSED = 9999
-_DOCUMENT = "<nemo_sklearn document>"
-# A document's bad escapes are not the user's. `catch_warnings` would not be safe among threads.
-warnings.filterwarnings("ignore", module=_DOCUMENT)
+_MOST_UNCLOSED_QUOTES = 1000
 
 
 class _CommentFilter(LibraryFilter):
@@ -29,6 +27,7 @@ class _CommentFilter(LibraryFilter):
         "max_comment_to_code_ratio": "_max_threshold",
     }
 
+    holds_gil = True
     thresholds = Thresholds(low="min_comment_to_code_ratio", high="max_comment_to_code_ratio")
 
 
@@ -46,13 +45,12 @@ class PythonCommentToCodeFilter(_CommentFilter, nemo="filters.heuristic.code"):
     max_comment_to_code_ratio: float = 0.85
 
     def score_document(self, source: str) -> float:
-        try:
-            docstrings = "\n".join(_docstrings(ast.parse(source, _DOCUMENT)))
-            tokens = tokenize.generate_tokens(StringIO(source).readline)
-            comments = sum(len(token.string) for token in tokens if token.type == tokenize.COMMENT)
-        except Exception:
-            return 0
-        return (comments + len(docstrings)) / len(source)
+        chars = self._counter.count(source)
+        return 0 if chars is None else chars / len(source)
+
+    @derived
+    def _counter(self) -> CommentCounter:
+        return CommentCounter()
 
 
 @dataclass
@@ -92,6 +90,11 @@ class GeneralCommentToCodeFilter(_CommentFilter, nemo="filters.heuristic.code"):
             return _UNPARSED
         return len(comments) / len(source)
 
+    def _score_leniently(self, text: str) -> Any:
+        if self.language == "text/x-python" and _has_many_unclosed_quotes(text):
+            return None
+        return super()._score_leniently(text)
+
     @derived
     def _parser(self) -> Any:
         return import_extra("comment_parser.comment_parser", "code")
@@ -110,6 +113,7 @@ class HTMLBoilerplateFilter(LibraryFilter, nemo="filters.heuristic.code"):
     min_lang_content_ratio: float = 0.2
     min_lang_content_num_chars: int = 100
 
+    holds_gil = True
     thresholds = Thresholds(low="min_lang_content_ratio")
 
     def check(self) -> None:
@@ -117,26 +121,34 @@ class HTMLBoilerplateFilter(LibraryFilter, nemo="filters.heuristic.code"):
         import_extra("bs4", "code")
 
     def score_document(self, source: str) -> float | None:
-        parse = import_extra("bs4", "code").BeautifulSoup
+        return self._score(source, is_limited=False)
+
+    def _score_leniently(self, text: str) -> float | None:
         try:
-            page = parse(source, "html.parser")
+            return self._score(replace_surrogates(text), is_limited=True)
+        except (ImportError, MemoryError):
+            raise
+        except Exception:  # The parsers refuse markup with errors of many kinds.
+            return None
+
+    def _score(self, source: str, is_limited: bool) -> float | None:
+        count_text = import_extra("nemo_sklearn.text.html_text", "code").count_text
+        try:
+            chars: int = count_text(source, is_limited)
         except (TypeError, UnboundLocalError):
             return None
-        # `strings` passes over scripts and styles. NeMo cuts each one out, in quadratic time.
-        chars = sum(map(len, page.strings))
         share = chars / len(source)
         return 0 if chars < self.min_lang_content_num_chars else share
 
 
-def _docstrings(module: ast.Module) -> Iterator[str]:
-    """The docstrings that NeMo counts: not those of an ``async def``."""
-    pending: list[ast.AST] = [module]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and (
-            docstring := ast.get_docstring(node)
-        ):
-            yield docstring
-        # A definition is a statement, so expressions, which are most of a tree, hold none.
-        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-            pending += getattr(node, block, ())
+def _has_many_unclosed_quotes(source: str) -> bool:
+    """Python 3.11's `tokenize` reads to the end of the line for each, and then goes on."""
+    if source.count('\\"') + source.count("\\'") <= _MOST_UNCLOSED_QUOTES:
+        return False
+    unclosed = 0
+    with suppress(tokenize.TokenError, SyntaxError, ValueError):
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            unclosed += token.type == tokenize.ERRORTOKEN and token.string in ("'", '"')
+            if unclosed > _MOST_UNCLOSED_QUOTES:
+                return True
+    return False

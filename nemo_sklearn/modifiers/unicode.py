@@ -130,9 +130,20 @@ class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
     def _repair(self) -> Callable[[str, list[tuple[int, int]]], str]:
         from ftfy import fix_text
 
+        from nemo_sklearn.modifiers.nesting import flattened, may_be_deep, segments
+
         config = in_markup = self._config
         if config.unescape_html == "auto":
             in_markup = config._replace(unescape_html=False)
+
+        def fix(text: str, options: "TextFixerConfig") -> str:
+            if not may_be_deep(text):
+                return fix_text(text, options)
+            pieces = []
+            for start, end in segments(text, options):
+                options = in_markup if "<" in text[start:end] else options
+                pieces.append(fix_text(flattened(text[start:end], options), options))
+            return "".join(pieces)
 
         def repair(text: str, spans: list[tuple[int, int]]) -> str:
             # ftfy remembers a "<" in any earlier line, one that it is not shown included.
@@ -140,7 +151,7 @@ class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
             pieces: list[str] = []
             done = 0
             for start, end in spans:
-                fixed = fix_text(text[start:end], in_markup if 0 <= markup < start else config)
+                fixed = fix(text[start:end], in_markup if 0 <= markup < start else config)
                 pieces += text[done:start], fixed
                 done = end
             return "".join([*pieces, text[done:]])

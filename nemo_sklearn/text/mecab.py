@@ -6,6 +6,7 @@ every thread parse at once.
 
 import ctypes
 import os
+import re
 from ctypes import c_char_p, c_int, c_void_p
 from pathlib import Path
 
@@ -16,6 +17,18 @@ from nemo_sklearn.text.surrogates import replace_surrogates
 _WORDS_ONLY = ["-O", "", "-F", r"%m\n", "-U", r"%m\n", "-B", "", "-E", ""]
 # A tagger holds on to the memory of its longest text, hundreds of bytes a character.
 _KEPT_BYTES = 1 << 17
+# From each character of a run of one kind, MeCab reads to the end of the run.
+_LONGEST_RUN = 10_000
+_UNBROKEN = re.compile(rf"(?<![^ \n])[^ \n]{{{_LONGEST_RUN + 1}}}")
+_RARER = r"\x80-\u3040\u30a0-\u4dff\ua000-\U0010ffff"
+# Each of these holds some of MeCab's kinds whole. Common kanji make no runs, apart from numerals.
+_KINDS = [
+    f"A-Za-z{_RARER}",
+    f"0-9{_RARER}",
+    rf"\x00-\x08\x0c-\x1f!-/:-@\[-`{{-\x7f{_RARER}",
+    r"\u3041-\u309f\u30fc",
+    "\u3007一二三四五六七八九十百千万億兆",
+]
 
 
 class Taggers:
@@ -44,14 +57,20 @@ class Taggers:
             )
         self._idle: list[int] = []
 
-    def tag(self, text: str, strict: bool) -> tuple[bytes, bytes]:
-        """The UTF-8 that MeCab read, and its words, one a line. If `strict`, fail as NeMo does."""
+    def tag(self, text: str, strict: bool) -> tuple[bytes, bytes] | None:
+        """The UTF-8 that MeCab read, and its words, one a line.
+
+        If `strict`, fail as NeMo does. If not, give `None` for a text that takes quadratic time.
+        """
+        return None if not strict and _has_long_run(text) else self._tag(text, strict)
+
+    def _tag(self, text: str, strict: bool) -> tuple[bytes, bytes]:
         try:
             utf8 = text.encode()
         except UnicodeEncodeError as error:
             if strict:
                 raise TypeError("MeCab cannot read a lone surrogate") from error
-            return self.tag(replace_surrogates(text), strict)
+            return self._tag(replace_surrogates(text), strict)
         if (words := self._words(utf8)) is not None:
             return utf8, words
         if strict:  # NeMo calls a method of the None that it gets.
@@ -60,7 +79,7 @@ class Taggers:
         text = text.partition("\0")[0]  # MeCab stops there
         middle = len(text) // 2
         middle = text.rfind("\n", middle // 2, middle) + 1 or middle
-        return utf8, b"".join(self.tag(half, strict)[1] for half in (text[:middle], text[middle:]))
+        return utf8, b"".join(self._tag(half, strict)[1] for half in (text[:middle], text[middle:]))
 
     def _words(self, utf8: bytes) -> bytes | None:
         try:
@@ -73,3 +92,9 @@ class Taggers:
         else:
             self._destroy(tagger)
         return words
+
+
+def _has_long_run(text: str) -> bool:
+    if len(text) <= _LONGEST_RUN or not _UNBROKEN.search(text):
+        return False
+    return any(re.search(f"(?<![{kind}])[{kind}]{{{_LONGEST_RUN + 1}}}", text) for kind in _KINDS)

@@ -4,6 +4,7 @@ import argparse
 import inspect
 import pickle
 import runpy
+import sys
 import textwrap
 import warnings
 from pathlib import Path
@@ -17,8 +18,9 @@ from nemo_curator.stages.text.filters.heuristic import code as nemo
 
 from nemo_sklearn import FilterSelector, filters
 from nemo_sklearn._native import Texts
-from nemo_sklearn.filters import code_parsing
+from nemo_sklearn.filters.library import LibraryFilter
 from nemo_sklearn.plan.steps import adopt
+from nemo_sklearn.text import python_comments
 from nemo_sklearn.text.operators import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -111,12 +113,36 @@ def test_a_strict_batch_raises_nemos_error_with_the_row():
 
 
 def test_an_error_on_real_text_is_never_passed_over():
-    class Broken(filters.HTMLBoilerplateFilter):
+    class Broken(LibraryFilter):
         def score_document(self, source):
             raise LookupError
 
     with pytest.raises(LookupError):
         Broken().score_batch(Texts(["text"]), Settings())
+
+
+@pytest.mark.parametrize("page", ["<![foo[ x ]]>", "&#" + "1" * 5000 + ";"], ids=len)
+def test_a_page_that_cannot_be_parsed_is_rejected_unless_strict(page):
+    ours, theirs = twins("HTMLBoilerplateFilter", 0, 0)
+    assert outcome(ours, page) == outcome(theirs, page)
+    if isinstance(error := outcome(theirs, page), type):  # Some releases of Python take it.
+        reasons = FilterSelector([ours]).fit().reasons(["<p>fine</p>", page])
+        assert list(reasons) == [None, "html_boilerplate"]
+        with pytest.raises(error):
+            ours.score_batch(Texts([page]), Settings(strict=True))
+
+
+def test_a_page_that_takes_quadratic_time_is_rejected():
+    pages = ["<br>" * 9000 + "</br>" * 20_000, "text<br>" * 2000]
+    scores = filters.HTMLBoilerplateFilter().score_batch(Texts(pages), Settings())
+    np.testing.assert_array_equal(scores, [np.nan, 0.5])
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="tokenize stops at the first")
+def test_python_with_thousands_of_unclosed_quotes_is_rejected():
+    sources = ['\\"' * 1100, "#\n'" + '\\"' * 1100 + "'"]
+    own = filters.GeneralCommentToCodeFilter("text/x-python")
+    np.testing.assert_array_equal(own.score_batch(Texts(sources), Settings()), [np.nan, 0])
 
 
 MARKUP = [
@@ -144,7 +170,7 @@ def test_scripts_and_styles_are_left_out_as_nemo_leaves_them_out(page):
 def test_a_documents_own_warnings_are_not_shown():
     with warnings.catch_warnings(record=True) as shown:
         warnings.simplefilter("always")
-        runpy.run_path(code_parsing.__file__)  # pytest resets the filters that an import sets
+        runpy.run_path(python_comments.__file__)  # pytest resets the filters that an import sets
         assert filters.PythonCommentToCodeFilter().score_document("'\\d' # x") > 0
     assert not shown
 

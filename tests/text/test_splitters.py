@@ -211,3 +211,13 @@ def test_a_lang_that_has_spaces_is_accepted(lang):
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("run", [".", "a", "ア", "😀한"])
+def test_japanese_with_a_run_that_takes_mecab_quadratic_time_is_rejected(run):
+    texts = ["お茶" + run * 10_001, "お茶" + "aB3/" * 3000]
+    steps = [
+        filters.RepeatingDuplicateNGramsFilter(5, 2, "ja"),
+        filters.WordCountFilter(1, lang="ja"),
+    ]
+    assert list(FilterSelector(steps).fit().mask(texts)) == [False, True]
