@@ -110,6 +110,11 @@ def _blank(d: Difference, _: Comparer) -> bool:
     return d.way.name in _FORGIVING and crashed and rejected and not text.strip()
 
 
+def _unparsed(d: Difference, _: Comparer) -> bool:
+    rejected = d.ours is False or same(d.ours, math.nan)
+    return d.way.name in _FORGIVING and isinstance(d.theirs, Raised) and rejected
+
+
 def _not_text(d: Difference, _: Comparer) -> bool:
     refused = _raised(d.ours, "UnicodeEncodeError")
     return d.way.name in _FUNCTIONS and refused and bool(SURROGATE.search(d.text))
@@ -276,6 +281,19 @@ DIVERGENCES = [
         '`errors="raise"`.',
         Example("mean_word_length", ""),
         _blank,
+    ),
+    Divergence(
+        "markup that cannot be parsed",
+        "NeMo raises on markup that Beautiful Soup refuses, such as `<![foo[ x ]]>` on most "
+        'releases of Python. Estimators score it NaN and reject it, unless `errors="raise"`.',
+        explains=_unparsed,
+        kinds=["HTMLBoilerplateFilter"],
+    ),
+    Divergence(
+        "quadratic time",
+        "Some text takes Beautiful Soup, `tokenize`, MeCab or ftfy time that grows with the square "
+        "of its length. Past the limits in the manual, estimators score it NaN and reject it, "
+        'unless `errors="raise"`, and `UnicodeReformatter` raises `LimitError`.',
     ),
     Divergence(
         "surrogates in functions",
