@@ -22,6 +22,7 @@ VALUES = {
         "⟦5501 U.S. Hwy 30 W, Fort Wayne, IN 46818⟧",
         "⟦Via Franscini 71⟧ and ⟦12 rue de l’Église⟧",
         "Write to ⟦PSC 0413, Box 8144\nAPO AA 42323⟧ or ⟦Salem, OR 97301⟧",
+        "She is at ⟦742 Evergreen\nTerrace⟧. In 2019 ⟦12 Elm Street⟧ burned.",
         "i am at ⟦42 elm street⟧ now",
         "地址是⟦350 Fifth Avenue, New York, NY 10118⟧，欢迎",
     ],
@@ -38,7 +39,7 @@ VALUES = {
         "receipt-⟦4111111111111111⟧.pdf",
     ],
     "EMAIL_ADDRESS": [
-        "Ask ⟦josé@corp.internal⟧.",
+        "Ask ⟦josé@corp.internal⟧ or ⟦ada@my_host.example.org⟧.",
         "Ask ⟦ada@example.org⟧.Then go.",
         "email=⟦ada@example.org⟧&x=1",
         "mailto:⟦ada@example.org⟧?subject=hi",
@@ -59,7 +60,7 @@ VALUES = {
         "IP ⟦192.0.2.1⟧.50432 > ⟦192.0.2.2⟧.443:",
         "ip.addr==⟦192.0.2.1⟧, updated to ⟦203.0.113.7⟧, IP⟦192.0.2.1⟧",
         "[⟦2001:db8::1⟧]:443, ⟦::1⟧, ⟦fe80::1⟧%eth0, ⟦2001:db8::⟧/32",
-        "Source:⟦2001:db8::1⟧ IPv6:⟦2001:db8::2⟧",
+        "\\n⟦2001:db8::1⟧ Source:⟦2001:db8::1⟧ IPv6:⟦2001:db8::2⟧",
         "⟦2001:db8:85a3:\n0:0:8a2e:370:7334⟧ is up",
         "⟦2001:db8:85a3::\n8a2e:370:7334⟧ is up",
         "⟦2001:db8::1⟧:\nadd it",
@@ -74,7 +75,9 @@ VALUES = {
         "⟦0044 28 8774 1199⟧, ⟦(+44) 20 7946 0958⟧, ⟦030/226 343 55⟧",
         "⟦(11) 91234-5678⟧, ⟦98765 43210⟧, ⟦01.84.17.61.18⟧",
         "電話⟦03（1234）5678⟧まで、电话⟦6552 9988⟧，手机⟦138 1234 5678⟧",
-        "⟦467 3395⟧ (fax)",
+        "⟦467 3395⟧ (fax), call me: ⟦555.0147⟧",
+        "Order now at ⟦800-555-0147⟧, or order on ⟦020 7946 0958⟧",
+        "7,⟦2125550147⟧,3 and ⟦2125550147⟧/⟦2125550148⟧",
         "⟦٢١٢-٥٥٥-٠١٤٧⟧",
     ],
     "URL": [
@@ -85,9 +88,10 @@ VALUES = {
         "⟦https://ja.wikipedia.org/wiki/東京⟧ and ⟦https://example.org/文档/a?q=北京&p=2⟧",
         "请访问⟦https://example.org/⟧了解详情。访问⟦www.example.org/a⟧获取。",
         "⟦https://example.org/😀/a⟧ ⟦https://example.org/2018–19_season⟧—so",
+        "⟦https://example.org/wiki/हिन्दी⟧ है",
         "⟦https://example.org/docs/⟧をご覧ください",
         "⟦https://example.org/a-very-\nlong-path⟧ and ⟦https://example.org/a/\nb/c.html⟧ here",
-        "⟦https://example.org/a/⟧\nThe next line, ⟦https://example.\norg/a⟧",
+        "⟦https://example.org/a/⟧\nThe next line, ⟦www.\nexample.org⟧, ⟦https://example.\norg/a⟧",
         "⟦https://ada@example.org/?to=ada@example.org⟧ ⟦http://192.0.2.1:80/a⟧ ⟦http://[::1]/a⟧",
         '{"u": "⟦https:\\/\\/example.org\\/a⟧"}',
         "⟦ｈｔｔｐｓ：／／ｅｘａｍｐｌｅ．ｏｒｇ／ａ⟧です",
@@ -96,7 +100,7 @@ VALUES = {
         "My driver’s license number is ⟦6940579⟧ 2 weeks now",
         "My driver's license, from Ohio, reads ⟦12ABC34567⟧.",
         "DL: ⟦123 456 789⟧, license **⟦WDLABCD123FG⟧**",
-        "驾照⟦D4471902⟧已过期",
+        "驾照⟦D4471902⟧已过期, scans/⟦D4471902⟧/a",
         "license ⟦D447\n1902⟧ and DL#⟦D 4471902⟧",
     ],
     "US_PASSPORT": [
@@ -128,7 +132,7 @@ LOOK_ALIKES = [
     "We drove 2 miles down the road to the 2018 Supreme Court hearing, at a flat 2.5%.",
     "Follow @example on Monday @ 5pm. W@x.sum() and Face::add1 and x[1::2, ::3]",
     "Licensed to 1500000 users under Apache License 2.0, license 2018-2019.",
-    "I said so.it is fine, e.g. the U.S. or Ph.D. i.e. no.one",
+    "I said so.it is fine on the www. Then, e.g. the U.S. or Ph.D. i.e. no.one",
     "转发@张三.你好，圆周率是3.14159265358979，2018-2019年",
 ]
 
@@ -139,6 +143,11 @@ def test_each_form_of_a_value_goes_whole(kind):
     expected = [re.sub("⟦[^⟧]*⟧", f"<{kind}>", marked) for marked in VALUES[kind]]
     assert PiiModifier("en", [kind], "replace").modify_document(texts) == expected
     assert PiiModifier("en", KINDS, "replace").modify_document(texts) == expected
+
+
+def test_a_number_before_a_street_is_not_part_of_it():
+    cleaned = PiiModifier("en", KINDS, "replace").modify_document("212-555-0147 37 Mist Hill Dr")
+    assert cleaned == "<PHONE_NUMBER> <ADDRESS>"
 
 
 def test_look_alikes_stay():

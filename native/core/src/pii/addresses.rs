@@ -9,6 +9,8 @@ use super::folded::{CURRENCY, LETTER, LOWER, Text, UPPER, is_letter};
 use super::pattern::{BLANK, Pattern, pattern};
 
 const NUMBER: &str = r"\d{1,6}[A-Za-z]?(?:[-—/]\d{1,4})?\b";
+/// Four digits that are not a recent year.
+const NO_YEAR: &str = r"(?:[03-9]\d|1[0-8]|2[1-9])\d\d";
 /// What parts two lines of an address. The next may be indented, or quoted as in an e-mail.
 const BREAK: &str = r"(?:(?:[ ,]{0,3}\r?\n[ >,*|?-]{0,12}){1,2}|,? {1,4})";
 /// The words for a street that seldom mean anything else.
@@ -53,7 +55,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let name = format!(r"(?:(?:{word}|\d{{1,3}}(?:st|nd|rd|th)){BLANK}){{1,4}}");
     let named_after_type =
         format!("(?:{TYPES_BEFORE})(?:{BLANK}{PARTICLE}){{0,2}}{BLANK}(?:[dl]')?{place}");
-    let building = format!(r"(?:\b{NUMBER} )?");
+    let building = format!(r"(?:\b(?:\d{{1,3}}|{NO_YEAR}|\d{{5,6}}) )?");
     let bare_street = format!(r"{building}{place}(?: {LOWER}{{1,6}}\.?)? ");
     let announcement =
         r"(?i:\baddress(?: is)?:?|\b(?:lives?|living|resides?|located) (?:at|on))\s{1,8}";
@@ -78,12 +80,12 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     ];
 
     // Four digits that could be a year are a postcode only after an Australian state.
-    let digits = r"(?:\d{5,6}|(?:[03-9]\d|1[0-8]|2[1-9])\d\d)(?:-\d{3,4})?";
+    let digits = format!(r"(?:\d{{5,6}}|{NO_YEAR})(?:-\d{{3,4}})?");
     let british = format!(r"[A-Z]{{1,2}}\d[A-Z\d]?{BLANK}\d[A-Z]{{2}}");
     let postcode = format!(r"(?:{digits}|(?:NSW|ACT) \d{{4}}|{british}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b");
     let units = [
         format!(r"{UNIT}{BLANK}#?(?:\d{{1,5}}[A-Za-z]?|[A-Z]\d{{0,4}})"),
-        r"(?:Box |Unit |Room |Rm\.? |Floor |#)[A-Z0-9]{1,5}".to_owned(),
+        r"(?:Box |Unit |Room |R[Mm]\.? |Floor |#)[A-Z0-9]{1,5}".to_owned(),
         r"\d{1,3}(?:st|nd|rd|th) (?i:floor|fl)".to_owned(),
     ];
     let unit = format!(r"\.?{BREAK}(?:{})\b", units.join("|"));
@@ -148,7 +150,7 @@ pub fn find(text: Text, at: usize) -> Option<Range<usize>> {
 /// The end of the street whose number is at `at`.
 fn street_after(text: Text, at: usize) -> Option<usize> {
     let bytes = text.bytes;
-    let is_fraction = b".,:".contains(&bytes[at - 1]) && bytes[at - 2].is_ascii_digit();
+    let is_fraction = b".,:-".contains(&bytes[at - 1]) && bytes[at - 2].is_ascii_digit();
     let end = PATTERNS.number_first.end_from(text, at)?;
     (!is_fraction && !matches!(bytes[at - 1], b'$' | CURRENCY) && !is_letter(bytes[end]))
         .then_some(end)
@@ -158,10 +160,11 @@ fn street_after(text: Text, at: usize) -> Option<usize> {
 fn is_prose(text: Text, street: Range<usize>) -> bool {
     let has_common_word = pattern!(r"\s(?i:{PROSE})\s");
     let goes_on = pattern!(" [A-Z]|-").end_from(text, street.end).is_some();
+    let is_in_sentence = pattern!(r"[.,)\x00]| [a-z]").end_from(text, street.end).is_some();
     let street = &text.bytes[street];
     let has_common_type = || pattern!(r"\b(?i:{COMMON_TYPES}|dr|drive|rue)\b").is_in(street);
     has_common_word.is_in(street)
-        || street.contains(&b'\n') && (goes_on || !has_common_type())
+        || street.contains(&b'\n') && (goes_on || !is_in_sentence && !has_common_type())
         || pattern!(r"^(?:19|20)\d\d,").is_in(street)
         || pattern!(r"^(?:(?:19[89]|20[0-3])\d |\d+,)").is_in(street) && !has_common_type()
 }

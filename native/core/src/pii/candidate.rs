@@ -86,25 +86,32 @@ impl<'a> Candidate<'a> {
             || joins(self.after(1)) && self.after(2).is_ascii_digit()
     }
 
-    /// Whether a comma joins it to more digits, as in a decimal in much of Europe.
-    pub fn touches_decimal_comma(&self) -> bool {
-        self.before(1) == b',' && self.before(2).is_ascii_digit()
-            || self.after(1) == b',' && self.after(2).is_ascii_digit()
+    /// Whether it is the fraction of a decimal as much of Europe writes it.
+    ///
+    /// A field of a CSV row has a comma on its other side too, or more fields before it.
+    pub fn follows_decimal_comma(&self) -> bool {
+        let whole = pattern!(r"(?:[^,\dA-Za-z.-]|[ (]-)\d{{1,5}},$");
+        self.before(1) == b','
+            && self.is_plain()
+            && (self.after(1) != b',' || self.after(2) == b' ')
+            && whole.start_before(self.text, self.span.start).is_some()
     }
 
     /// Whether an ASCII letter touches it, as in a hash or a product code.
     pub fn touches_letter(&self) -> bool {
-        self.before(1).is_ascii_alphabetic() || self.after(1).is_ascii_alphabetic()
+        self.follows_letter() || self.after(1).is_ascii_alphabetic()
+    }
+
+    /// The `n` of an escaped line break is no letter.
+    fn follows_letter(&self) -> bool {
+        self.before(1).is_ascii_alphabetic() && self.before(2) != b'\\'
     }
 
     /// Whether what touches it is a code, rather than a word whose space was lost.
     pub fn touches_code(&self) -> bool {
         let (text, span) = (self.text, &self.span);
         let code = pattern!(r"(?:\d[A-Za-z]+|\b[A-Za-z]|\b[a-f]{{3,}})$");
-        let is_escape = self.before(2) == b'\\';
-        self.before(1).is_ascii_alphabetic()
-            && !is_escape
-            && code.start_before(text, span.start).is_some()
+        self.follows_letter() && code.start_before(text, span.start).is_some()
             || self.after(1).is_ascii_alphabetic()
                 && pattern!(r"[A-Za-z]{{1,6}}\d|[A-Za-z]\b").end_from(text, span.end).is_some()
     }
@@ -155,14 +162,16 @@ impl<'a> Candidate<'a> {
 
     /// Whether nothing but its form speaks for it, and nothing against it.
     pub fn stands_alone(&self) -> bool {
-        let is_in_path = self.before(1) == b'/' && !self.before(2).is_ascii_whitespace();
+        let is_denominator =
+            self.before(1) == b'/' && self.before(2).is_ascii_digit() && !self.listed;
         // As in "INV-536904399", and in a DOI.
         let is_in_name = self.before(1) == b'-' && self.before(2).is_ascii_uppercase()
-            || self.before(1) == b'.' && self.before(2).is_ascii_lowercase() && self.is_plain();
+            || self.before(1) == b'.'
+                && pattern!(r"/[a-z]+\.$").start_before(self.text, self.span.start).is_some();
         !(self.touches_letter()
-            || is_in_path
+            || is_denominator
             || is_in_name
-            || self.touches_decimal_comma()
+            || self.follows_decimal_comma()
             || self.around().names_a_thing()
             || self.is_quantity())
     }

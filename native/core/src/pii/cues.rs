@@ -13,7 +13,8 @@ const REACH: usize = 60;
 const REACH_AFTER: usize = 24;
 /// What may stand between a label and its value, as in "call me at" and "passport no. is".
 const FILLER: &str = "[ -/:-@\\[-`{-~\r\n–—]|numbers?|num|nos?|nr|code|is|was|are|reads|\
-    at|on|to|me|us|him|her|them|my|our|now|today|free|toll|directly|号码|號碼|番号|번호|[号號是为為はがの는은]";
+    at|on|to|me|us|him|her|them|my|our|now|today|free|toll|directly|\
+    号码|號碼|番号|번호|[号號是为為はがの는은]";
 
 /// How firmly the words around a value name its kind.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -110,13 +111,14 @@ impl Around {
     /// Whether the value is labelled as the number of a thing, such as a book or an order.
     pub fn names_a_thing(&self) -> bool {
         static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-            label(
-                "isbn(?:-?1[03])?|issn|ean|upc|gtin|asin|sku|mpn|doi|pmid|oclc|\
+            let words = "isbn(?:-?1[03])?|issn|ean|upc|gtin|asin|sku|mpn|doi|pmid|oclc|\
                 lccn|arxiv|order|invoice|tracking|serial|part|model|item|product|article|\
                 catalog(?:ue)?|barcode|ref|reference|ticket|patent|build|commit|revision|\
                 error|seed|timestamp|version|vat|p[. ]*iva|abn|isin|mls|ocolc|job|订单|訂單|注文|\
-                编号|編號",
-            )
+                编号|編號";
+            regex(&format!(
+                "(?:^|[^a-z])(?:{words})(?:[ -/:-@]|numbers?|nos?|nr|code|id|is|was|[号號是为為])*$"
+            ))
         });
         LABEL.is_match(&self.before)
     }
@@ -167,18 +169,13 @@ impl Around {
     /// Whether the value is announced as a web site.
     pub fn names_a_site(&self) -> bool {
         static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-            label(
-                "visit(?:ing|ed)?|(?:web ?)?site|homepage|blog|domain|url|(?:go|\
-                head|log on) to|(?:online|more|available|us|me|hosted|found) at|访问|訪問|网站|網站|\
-                官网|网址|網址|サイト",
-            )
+            let words = "visit(?:ing|ed)?|(?:web ?)?site|homepage|blog|domain|url|\
+                (?:go|head|log on) to|(?:online|more|available|us|me|hosted|found) at";
+            let unspaced = "访问|訪問|网站|網站|官网|网址|網址|サイト";
+            regex(&format!("(?:(?:^|[^a-z])(?:{words})|{unspaced})(?:{FILLER})*$"))
         });
         LABEL.is_match(&self.before)
     }
-}
-
-fn label(words: &str) -> Regex {
-    regex(&format!("(?:^|[^a-z])(?:{words})(?:{FILLER})*$"))
 }
 
 fn regex(pattern: &str) -> Regex {

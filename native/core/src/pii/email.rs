@@ -70,9 +70,10 @@ fn name_start(text: Text, end: usize) -> Option<usize> {
     };
     let start = start_of(end)?;
     // The name may have been broken after a hyphen, or after a dot if the line has more before it.
-    let broken =
-        pattern!(r"(?:[a-z0-9][-_+]|(?:(?i:to|at|mail|contact|is):? |: |<)[a-z]+\.){WRAP}$")
-            .start_before(text, start);
+    let broken = pattern!(
+        r"(?:[a-z0-9][-_+]|[.a-z]o'|(?:(?i:to|at|mail|contact|is):? |: |<)[a-z]+\.){WRAP}$"
+    )
+    .start_before(text, start);
     let line_end = text.run_start(start, |byte| b" >\r\n".contains(&byte));
     Some(broken.and_then(|_| start_of(line_end)).unwrap_or(start))
 }
@@ -101,6 +102,8 @@ fn host(text: Text, start: usize, is_spelled: bool) -> Option<(usize, Suffix)> {
             .find(|&(end, suffix)| end > dot + 1 && suffix > Suffix::Unknown)
             .map(|(end, _)| (end, Suffix::Likely));
     }
+    // A private host may have underscores. After its first dot, one is more likely a neighbour.
+    let start = pattern!("(?:{LABEL}_){{1,4}}").end_from(text, start).unwrap_or(start);
     let end = hosts::wrapped_end(text, start);
     let last_dot = (start..end).rfind(|&at| bytes[at] == b'.')?;
     let last_start = text.run_end(last_dot + 1, |byte| b" >\r\n".contains(&byte));

@@ -82,10 +82,12 @@ pub fn fold(point: u32) -> u8 {
         '০'..='৯' => digit(0x9E6),
         '๐'..='๙' => digit(0xE50),
         '𝟎'..='𝟿' => digit(0x1D7CE),
-        '\u{300}'..='\u{36F}' => SMALL,
+        // Combining marks, not all of which Unicode calls alphabetic.
+        '\u{300}'..='\u{36F}' | '\u{900}'..='\u{963}' | '\u{971}'..='\u{DFF}' => SMALL,
+        '\u{E47}'..='\u{E4E}' => UNSPACED,
         _ if character.is_whitespace() => b' ',
-        // The last three ranges are letters to Unicode, but are used as emoji and bullets.
         _ if !character.is_alphabetic() => SYMBOL,
+        // These are letters to Unicode, but are used as emoji, bullets and units.
         '\u{2100}'..='\u{24FF}' | '\u{1F100}'..='\u{1F1FF}' | 'ª' | 'º' => SYMBOL,
         'À'..='ÿ' => point as u8,
         '\u{3040}'..='\u{309F}' => HIRAGANA,

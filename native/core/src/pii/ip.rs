@@ -83,7 +83,9 @@ fn address_within(text: Text, run: Range<usize>) -> Option<Range<usize>> {
     let is_free = |at: usize| !bytes[at].is_ascii_alphanumeric();
     [run.start, colons[0] + 1]
         .into_iter()
-        .filter(|&start| is_free(start - 1))
+        .filter(|&start| {
+            is_free(start - 1) || pattern!("2[0-9a-f]{{3}}:|fe80:").end_from(text, start).is_some()
+        })
         .flat_map(|start| ends.map(|end| start..end))
         .find(|span| span.len() > 2 && is_free(span.end) && is_v6(text, span))
 }

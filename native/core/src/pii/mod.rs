@@ -106,7 +106,8 @@ fn stops<S: Simd>(simd: S, bytes: &[u8]) -> u64 {
     let next = u8x64::from_slice(simd, &bytes[2..66]);
     let second = u8x64::from_slice(simd, &bytes[3..67]);
     let number = (this - b'0').simd_le(9) & (previous - b'0').simd_gt(9);
-    let inner = (this.simd_eq(b'.') | this.simd_eq(b':')) & next.simd_gt(b'"');
+    let inner =
+        (this.simd_eq(b'.') | this.simd_eq(b':')) & (next.simd_gt(b'"') | previous.simd_eq(b'w'));
     let bracket = this.simd_eq(b'(') | (this | 0x20).simd_eq(b'{');
     let spelled_at = bracket & (next | 0x20).simd_eq(b'a') & (second | 0x20).simd_eq(b't');
     (number | inner | this.simd_eq(b'@') | spelled_at).to_bitmask()

@@ -188,16 +188,11 @@ fn judge_card(card: &mut Candidate) -> Option<f64> {
         Support::Nearby if digits.len() != 13 && !card.is_date_or_decimal() => return Some(0.9),
         _ => {}
     }
-    // A field of a CSV row has a comma on its other side too, or more fields before it.
-    let is_fraction = groups == 1
-        && card.after(1) != b','
-        && pattern!(r"(?:^|[^,\dA-Za-z.-]|[ (]-)\d{{1,3}},$")
-            .start_before(card.text, card.span.start)
-            .is_some();
+
     let is_series =
         groups > 1 && card.groups().all(|group| group.ends_with(b"00") && group != b"0000");
     let is_other = digits.len() < 15 && (card.around().names_a_thing() || card.is_quantity());
-    (has_issuer(&digits) && !is_fraction && !is_series && !is_other).then_some(0.9)
+    (has_issuer(&digits) && !card.follows_decimal_comma() && !is_series && !is_other).then_some(0.9)
 }
 
 /// A number in groups that no card has printed on it needs a cue, unless a line break made them.
@@ -318,10 +313,11 @@ fn judge_license(license: &mut Candidate) -> Option<f64> {
     {
         return None;
     }
-    let has_form =
-        pattern!(r"^(?:[A-Z]{{1,2}}\d{{6,14}}|[A-Z]\d{{3,4}}(?:-{WRAP}?\d{{1,5}}){{2,4}})$")
-            .is_in(value)
-            && (digits >= 11 || !license.has_dash());
+    let has_form = pattern!(
+        r"^(?:[A-Z]\d{{6,14}}|[A-Z]{{2}}\d{{6,8}}|[A-Z]\d{{3,4}}(?:-{WRAP}?\d{{1,5}}){{2,4}})$"
+    )
+    .is_in(value)
+        && (digits >= 11 || !license.has_dash());
     if license.is_date_or_decimal() || license.around().has_unit() {
         return None;
     }

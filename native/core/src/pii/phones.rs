@@ -29,8 +29,7 @@ pub fn judge_north_american(phone: &mut Candidate) -> Option<f64> {
     let accepted = if has_sign {
         true
     } else if is_punctuated {
-        phone.support(&PHONE) > Support::None
-            || !phone.before(1).is_ascii_uppercase() && !phone.around().names_a_thing()
+        !phone.before(1).is_ascii_uppercase() || phone.support(&PHONE) > Support::None
     } else if phone.is_date_or_decimal() {
         false
     } else {
@@ -62,7 +61,11 @@ pub fn judge_any(phone: &mut Candidate) -> Option<f64> {
     }
     phone.end_at(end_of_number(phone, is_international));
     let digits = phone.digits();
-    let is_date = || !is_international && phone.is_date_or_decimal();
+    let is_local = || {
+        pattern!(r"^[2-9]\d\d\.\d{{4}}$").is_in(phone.value())
+            && phone.support(&PHONE) == Support::Label
+    };
+    let is_date = || !is_international && phone.is_date_or_decimal() && !is_local();
     if !(7..=16).contains(&digits.len()) || phone.before(1).is_ascii_digit() || is_date() {
         return None;
     }

@@ -58,7 +58,7 @@ fn with_scheme(text: Text, colon: usize, read: &mut usize) -> Option<Range<usize
 fn without_scheme(text: Text, dot: usize, read: &mut usize) -> Option<(Range<usize>, f64)> {
     let bytes = text.bytes;
     if !(is_alphanumeric(bytes[dot - 1]) || bytes[dot - 1] == INVISIBLE)
-        || !is_alphanumeric(bytes[dot + 1])
+        || !is_alphanumeric(bytes[dot + 1]) && &bytes[dot - 3..dot] != b"www"
     {
         return None;
     }
@@ -73,7 +73,8 @@ fn without_scheme(text: Text, dot: usize, read: &mut usize) -> Option<(Range<usi
     // A word may have lost its space before "www", but "awww" is a word of its own.
     if bytes[dot - 3..dot].eq_ignore_ascii_case(b"www") && !b"@aAwW".contains(&bytes[dot - 4]) {
         let start = dot - 3;
-        return Some((start..end_after_host(text, start, hosts::wrapped_end(text, start)), 0.94));
+        let host_end = hosts::wrapped_end(text, start);
+        return (host_end > dot).then(|| (start..end_after_host(text, start, host_end), 0.94));
     }
     if !bytes[dot..*read].iter().any(|&byte| is_letter(byte))
         || bytes[start - 1] == b'@'
