@@ -11,7 +11,8 @@ from typing import Final
 import spacy
 from spacy.language import Language
 from spacy.training.batchers import minibatch_by_words
-from thinc.api import prefer_gpu, require_cpu
+from thinc.api import Model, NumpyOps, prefer_gpu, require_cpu
+from threadpoolctl import ThreadpoolController
 
 from nemo_sklearn.modifiers.pii.spans import Span
 
@@ -23,7 +24,7 @@ KIND_OF_LABEL: Final = {
 WINDOW: Final = 4000
 """The most characters that the model reads at a time, which bounds its memory."""
 _OVERLAP: Final = 200
-_BATCH_CHARS: Final = 30_000
+_BATCH_CHARS: Final = 10_000  # larger batches are slower, since their arrays leave the cache
 _CACHED_WORDS: Final = 50_000
 _SCORE: Final = 0.45  # below a telling pattern's, since the model calls many a number a date
 _UNUSED: Final = ("attribute_ruler", "lemmatizer", "morphologizer", "parser", "senter", "tagger")
@@ -43,6 +44,7 @@ class LanguageModel:
         self._nlp = _load(os.fspath(name), device)
         if self._nlp.lang not in (language, "xx"):
             raise ValueError(f"{name} does not read {language!r}; set model to one that does.")
+        self._blas = ThreadpoolController().select(user_api="blas")
         labels = {label for own in self._nlp.pipe_labels.values() for label in own}
         if missing := sorted(set(kinds) - {KIND_OF_LABEL.get(label) for label in labels}):
             raise ValueError(
@@ -58,7 +60,8 @@ class LanguageModel:
             for start, end in windows(text)
         )
         for batch in minibatch_by_words(pieces, _BATCH_CHARS, get_length=lambda p: len(p[0])):
-            with _IN_USE, self._bounded_memory():
+            # More threads gain little on matrices this small, and would compete with other workers.
+            with _IN_USE, self._blas.limit(limits=1), self._bounded_memory():
                 for doc, (row, at) in self._nlp.pipe(batch, as_tuples=True, batch_size=batch_size):
                     found[row] += (
                         (at + span.start_char, at + span.end_char, kind, _SCORE)
@@ -111,4 +114,15 @@ def _load(name: str, device: str) -> Language:
     # In spaCy's own pipelines, this costly step feeds only the components that are left out.
     if getattr(dict(nlp.pipeline).get("tok2vec"), "listening_components", None) == []:
         nlp.remove_pipe("tok2vec")
+    _multiply_with_numpy(nlp)
     return nlp
+
+
+def _multiply_with_numpy(nlp: Language) -> None:
+    """Use NumPy's BLAS on the CPU, which is faster than the BLIS that thinc comes with."""
+    ops = NumpyOps(use_blis=False)
+    for _, pipe in nlp.pipeline:
+        if isinstance(model := getattr(pipe, "model", None), Model):
+            for layer in model.walk():
+                if type(layer.ops) is NumpyOps:
+                    layer.ops = ops
