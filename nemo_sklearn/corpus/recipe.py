@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import Any, Final
 from nemo_sklearn.corpus.identity import is_built_in, step_digest
 from nemo_sklearn.corpus.pieces import TOO_LARGE, Piece, StepError, Verdict, join, split
 from nemo_sklearn.corpus.privacy import Cleaner
+from nemo_sklearn.errors import LimitError
 from nemo_sklearn.filters.base import BatchFilter
 from nemo_sklearn.modifiers import PiiModifier
 from nemo_sklearn.modifiers.base import BatchModifier
@@ -115,6 +117,8 @@ class Recipe:
 
 
 def _fault(error: BaseException) -> str | None:
+    if isinstance(error, LimitError):
+        return re.sub(r"^row \d+: ", "", str(error))
     return TOO_LARGE if isinstance(error, MemoryError) else None
 
 

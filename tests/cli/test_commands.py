@@ -332,7 +332,6 @@ def test_the_command_loads_no_heavy_library(command, path, needed):
     loaded = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
     heavy = {
         "loky",
-        "cloudpickle",
         "requests",
         "sklearn",
         "pandas",

@@ -9,7 +9,7 @@ import pytest
 from nemo_sklearn import FilterSelector, Unfinished, UsageError, filter_files, score_files
 from nemo_sklearn.filters import DocumentFilter, WordCountFilter
 from nemo_sklearn.language import ByLanguage
-from nemo_sklearn.modifiers import MarkdownRemover
+from nemo_sklearn.modifiers import MarkdownRemover, UnicodeReformatter
 from tests.corpus.files import GOOD, SAMPLE, counts, jsonl, put, records, summary, tree
 
 
@@ -110,3 +110,10 @@ def test_a_record_that_lacks_memory_is_invalid_and_the_run_goes_on(others, threa
     assert counts() == (1 + 2 * others, others, 0, 1 + others)
     assert result["problems"][0]["problem"] == "the record does not fit in memory"
     assert records("rejects/pages.jsonl")[0]["line"] == others + 1
+
+
+def test_a_record_past_a_steps_limit_is_invalid_and_the_run_goes_on():
+    put("in/pages.jsonl", jsonl({"text": GOOD}, {"text": "&" + "#38;" * 1100}))
+    (problem,) = filter_files([UnicodeReformatter()], "in", "out")["problems"]
+    assert (problem["line"], "nested over 1000 deep" in problem["problem"]) == (2, True)
+    assert counts() == (2, 1, 0, 1)
