@@ -23,8 +23,8 @@ class Records:
         """The row as it was read."""
     def faults(self) -> dict[int, str]:
         """The rows that are not JSON objects, and why."""
-    def keys(self) -> list[str]:
-        """The distinct keys at the top of the records, for messages."""
+    def keys(self, limit: int) -> list[str]:
+        """The first distinct keys at the top of the records, for messages."""
     def initials(self, field: str) -> NDArray[np.uint8]:
         """The first byte of the field's JSON, which tells its type; 0 where it is absent."""
     def values(self, field: str) -> list[bytes | None]:
@@ -36,7 +36,9 @@ class Records:
         rows: NDArray[np.bool_],
         columns: Sequence[
             tuple[
-                str, Literal["edit", "label", "text", "float", "int"], Texts | NDArray[np.float64]
+                str,
+                Literal["edit", "label", "text", "json", "float", "int"],
+                Texts | NDArray[np.float64],
             ]
         ],
         only: Sequence[str] | None,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use nemo_sklearn_core::allocation::Grow;
 use nemo_sklearn_core::records::{self, Column, Mode, Value, Writer};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyValueError};
@@ -9,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyString};
 
-use crate::errors::{InputError, at_row};
+use crate::errors::{InputError, at_row, guarded};
 use crate::strings::utf8;
 use crate::texts::Texts;
 
@@ -24,6 +25,7 @@ enum Values<'py> {
 #[derive(Clone, Copy)]
 enum Cells<'a> {
     Texts(&'a Texts),
+    Json(&'a Texts),
     Floats(&'a [f64]),
     Integers(&'a [f64]),
 }
@@ -34,6 +36,7 @@ impl<'a> Cells<'a> {
             ("text" | "edit" | "label", Values::Texts(texts)) => {
                 (Self::Texts(texts.get()), texts.get().len())
             }
+            ("json", Values::Texts(texts)) => (Self::Json(texts.get()), texts.get().len()),
             ("float", Values::Numbers(array)) => (Self::Floats(array.as_slice()?), array.len()?),
             ("int", Values::Numbers(array)) => (Self::Integers(array.as_slice()?), array.len()?),
             _ => return Err(PyValueError::new_err(format!("these values are not {kind}"))),
@@ -44,6 +47,7 @@ impl<'a> Cells<'a> {
     fn get(self, row: usize) -> Value<'a> {
         match self {
             Self::Texts(texts) => texts.get(row).map_or(Value::Null, Value::Text),
+            Self::Json(texts) => texts.get(row).map_or(Value::Null, Value::Json),
             Self::Integers(cells) if cells[row].is_finite() => Value::Integer(cells[row] as i64),
             Self::Integers(cells) | Self::Floats(cells) => Value::Float(cells[row]),
         }
@@ -79,7 +83,7 @@ impl Records {
     #[new]
     fn new(data: Bound<'_, PyBytes>) -> PyResult<Self> {
         let (py, data) = (data.py(), PyBackedBytes::from(data));
-        py.detach(|| records::Records::scan(data)).map(Self).ok_or_else(|| {
+        py.detach(|| guarded(|| Ok(records::Records::scan(data))))?.map(Self).ok_or_else(|| {
             InputError::new_err(format!("a chunk is over {} bytes", records::MAX_BYTES))
         })
     }
@@ -100,17 +104,17 @@ impl Records {
         self.0.rows().filter_map(|row| Some((row, self.0.fault(row)?.to_string()))).collect()
     }
 
-    fn keys(&self) -> Vec<String> {
+    fn keys(&self, limit: usize) -> PyResult<Vec<String>> {
         let mut seen = HashSet::new();
         let keys = self.0.rows().flat_map(|row| self.0.keys(row));
-        let distinct = keys.filter(|key| seen.insert(key.clone()));
-        distinct.map(|key| String::from_utf8_lossy(&key).into_owned()).collect()
+        let distinct = keys.filter(|key| seen.insert(key.clone())).take(limit);
+        guarded(|| Ok(distinct.map(|key| String::from_utf8_lossy(&key).into_owned()).collect()))
     }
 
     fn initials<'py>(&self, field: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyArray1<u8>>> {
         let (py, field) = (field.py(), utf8(field)?);
         let initial = |row| self.0.value(row, &field).map_or(0, |json| json[0]);
-        Ok(PyArray1::from_iter(py, self.0.rows().map(initial)))
+        guarded(|| Ok(PyArray1::from_iter(py, self.0.rows().map(initial))))
     }
 
     fn values<'py>(
@@ -119,13 +123,14 @@ impl Records {
     ) -> PyResult<Vec<Option<Bound<'py, PyBytes>>>> {
         let (py, field) = (field.py(), utf8(field)?);
         let value = |row| self.0.value(row, &field).map(|json| python_bytes(py, json)).transpose();
-        self.0.rows().map(value).collect()
+        guarded(|| self.0.rows().map(value).collect())
     }
 
     fn texts(&self, field: &Bound<'_, PyString>) -> PyResult<Texts> {
         let (py, field) = (field.py(), utf8(field)?);
         py.detach(|| {
-            Texts::in_buffer(self.0.strings(&field), |strings| Ok(strings.sources().collect()))
+            let strings = guarded(|| Ok(self.0.strings(&field)))?;
+            Texts::in_buffer(strings, |strings| Ok(strings.sources().collect()))
         })
     }
 
@@ -148,7 +153,7 @@ impl Records {
             };
             parts.push((utf8(field)?, mode, Cells::new(kind, values, mask.len())?));
         }
-        let written = py.detach(|| {
+        let write = || {
             let columns = parts.iter().map(|&(ref field, mode, cells)| Column {
                 field,
                 mode,
@@ -159,15 +164,17 @@ impl Records {
             let rows = records.rows().filter(|&row| mask[row]);
             let added: usize = columns.iter().map(|column| column.field.len() + 24).sum();
             let room = rows.clone().map(|row| records.bytes(row).len() + added + 1).sum();
-            let mut out = Vec::with_capacity(room);
+            let mut out = Vec::new();
+            out.make_room(room);
             for row in rows {
                 match instead.get(&row) {
-                    Some(line) => out.extend_from_slice(line),
+                    Some(line) => out.add_all(line),
                     None => writer.write(row, &mut out).map_err(|taken| (row, taken))?,
                 }
             }
             Ok(out)
-        });
+        };
+        let written = py.detach(|| guarded(|| Ok(write())))?;
         written.map(|out| PyArray1::from_vec(py, out)).map_err(
             |(row, taken): (_, records::Taken)| {
                 at_row(py, FieldTaken::new_err(taken.to_string()), row)

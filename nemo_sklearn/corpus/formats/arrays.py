@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
+from nemo_sklearn.corpus.formats.batches import to_json
 
 
 def from_texts(texts: Texts) -> Any:
@@ -19,9 +20,12 @@ def from_texts(texts: Texts) -> Any:
 
 
 def from_numpy(values: Any) -> Any:
-    """A NumPy array, masked or not, of numbers, booleans or strings."""
+    """A NumPy array, masked or not, of numbers, booleans or strings. Other objects become JSON."""
     if values.dtype == object:
-        return from_texts(Texts(values.tolist())).cast(pa.string())
+        texts = [
+            each if isinstance(each, str | None) else to_json(each) for each in values.tolist()
+        ]
+        return from_texts(Texts(texts)).cast(pa.string())
     data = np.ascontiguousarray(np.ma.getdata(values))
     present = _bits(~np.ma.getmaskarray(values))
     buffers = [present, _bits(data) if data.dtype == bool else pa.py_buffer(data)]

@@ -1,5 +1,6 @@
 """What a format gives a job: chunks as read, batches once parsed, and parts to write."""
 
+import base64
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -121,6 +122,18 @@ def placing_errors(batch: Batch, rows: Sequence[int]) -> Iterator[None]:
         notes = [note for note in getattr(error, "__notes__", ()) if note != f"in row {row}"]
         cause = "; ".join([f"{type(error).__name__}: {error}", *notes])
         raise Unfinished(f"{batch.unit} {batch.place(rows[row])}: {cause}") from error
+
+
+def _plain(value: Any) -> Any:
+    """What stands in JSON for a value that has no type of its own there."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return str(value.isoformat() if hasattr(value, "isoformat") else value)
+
+
+to_json: Final = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain).encode
 
 
 def quoted(names: Iterable[str]) -> str:

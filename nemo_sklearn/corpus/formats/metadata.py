@@ -4,7 +4,7 @@ Each of them trusts its own description of the table over the table itself.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Final
 
@@ -48,17 +48,19 @@ def with_stored_index(batch: Any, first: int, total: int | None) -> Any:
     return batch
 
 
-def describing(metadata: Mapping[bytes, bytes], before: Any, after: Any) -> dict[bytes, bytes]:
-    """The `metadata` of a table with the schema `before`, updated for the schema `after`."""
-    updated = dict(metadata)
-    if before.names != after.names:  # Avro's readers work out a schema if there is none
+def describing(
+    metadata: Mapping[bytes, bytes], before: Sequence[str], after: Sequence[Any]
+) -> dict[bytes, bytes]:
+    """The `metadata` of a table whose columns were named `before`, for the fields `after`."""
+    updated, names = dict(metadata), [field.name for field in after]
+    if list(before) != names:  # Avro's readers work out a schema if there is none
         updated.pop(b"parquet.avro.schema", None)
         updated.pop(b"avro.schema", None)
-    added = [field for field in after if field.name not in before.names]
+    added = [field for field in after if field.name not in before]
     for key in updated.keys() & _UPDATES.keys():
         with suppress(*_MALFORMED):
             stored = json.loads(updated[key])
-            if (new := _UPDATES[key](json.loads(updated[key]), after.names, added)) is None:
+            if (new := _UPDATES[key](json.loads(updated[key]), names, added)) is None:
                 del updated[key]
             elif new != stored:
                 updated[key] = json.dumps(new).encode()

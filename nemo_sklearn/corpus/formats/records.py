@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn._native.records import FieldTaken, Records
 from nemo_sklearn.corpus.failures import Unreadable
-from nemo_sklearn.corpus.formats.batches import CHUNK_BYTES, REJECTED_BY, Batch, Changes, quoted
+from nemo_sklearn.corpus.formats.batches import (
+    CHUNK_BYTES,
+    REJECTED_BY,
+    Batch,
+    Changes,
+    quoted,
+    to_json,
+)
 from nemo_sklearn.corpus.formats.catalog import FileFormat
 from nemo_sklearn.corpus.formats.compression import compress
 from nemo_sklearn.corpus.formats.unsupported import refuse_other_formats
@@ -21,7 +28,9 @@ MAX_RECORD_BYTES: Final = 256 << 20
 TOO_LONG: Final = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
 NO_MEMORY: Final = "the record does not fit in memory"
 
-Column = tuple[str, Literal["edit", "label", "text", "float", "int"], Texts | NDArray[np.float64]]
+Column = tuple[
+    str, Literal["edit", "label", "text", "json", "float", "int"], Texts | NDArray[np.float64]
+]
 
 # By the first byte of its JSON: absent, a string, null, or NaN, which is pandas' null.
 _IS_NO_TEXT: Final = np.array([byte not in b'\0"nN' for byte in range(256)])
@@ -100,7 +109,7 @@ class _LineBatch:
     def field_sizes(self) -> dict[str, int]:
         return {
             key: sum(len(value) for value in self._records.values(key) if value and value[0] == 34)
-            for key in self._records.keys()[:40]
+            for key in self._records.keys(40)
         }
 
     def part(self, rows: NDArray[np.bool_], changes: Changes, format: FileFormat) -> Any:
@@ -142,8 +151,12 @@ class _LineBatch:
 
 
 def _column(field: str, values: "np.ma.MaskedArray[Any, Any]") -> Column:
-    if values.dtype == object:
-        texts = Texts(np.where(values.mask, np.array(None), values.data).tolist())
-        return field, "label" if field == REJECTED_BY else "text", texts
+    if values.dtype.kind in "Ob":
+        items = values.tolist()
+        if all(isinstance(item, str | None) for item in items):
+            return field, "label" if field == REJECTED_BY else "text", Texts(items)
+        # For a surrogate, Python's backslash escape is also JSON's.
+        encoded = [to_json(item).encode(errors="backslashreplace").decode() for item in items]
+        return field, "json", Texts(encoded)
     numbers = np.where(values.mask, np.nan, values.data)
     return field, "int" if values.dtype.kind == "i" else "float", numbers

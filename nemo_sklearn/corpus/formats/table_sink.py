@@ -5,6 +5,7 @@ import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from tempfile import TemporaryFile
 from typing import IO, Any, Final
@@ -14,8 +15,8 @@ import pyarrow as pa
 import pyarrow.json as pj
 
 from nemo_sklearn.corpus.failures import Unreadable
-from nemo_sklearn.corpus.formats import arrays
-from nemo_sklearn.corpus.formats.batches import Output
+from nemo_sklearn.corpus.formats import arrays, metadata
+from nemo_sklearn.corpus.formats.batches import Output, quoted
 from nemo_sklearn.corpus.formats.records import Example
 from nemo_sklearn.corpus.formats.tables import Origin, Rows
 
@@ -35,6 +36,8 @@ class TableSink(ABC):
         self._file = file
         self._compression = compression
         self._writer: Any = None
+        self._first: Rows | None = None
+        self._schema: Any = None
         self._example = b"{}\n"
         self._spool: IO[bytes] | None = None
         self._shared: dict[int, list[Any]] = {}
@@ -60,7 +63,7 @@ class TableSink(ABC):
 
     def close(self) -> None:
         try:
-            if self._writer is None:
+            if self._first is None:
                 self._write_lines()
             elif self._spool is not None:
                 self._write_with_shared_dictionaries()
@@ -84,16 +87,12 @@ class TableSink(ABC):
 
     def _write_rows(self, rows: Rows) -> None:
         batch = rows.batch
-        if self._writer is None:
-            try:
-                self._writer = self._open(batch.schema, rows.origin)
-            except pa.ArrowNotImplementedError as error:
-                raise self._misfit(error) from error
+        if self._first is None:
+            self._first, self._schema = rows, batch.schema
             for position, column in enumerate(batch.columns):
                 kinds = (leaf.type for leaf in arrays.leaves([column]))
                 if any(self._needs_one_dictionary(kind, rows.origin) for kind in kinds):
                     self._shared[position] = []
-            self._schema = batch.schema
         if len(batch) and self._shared:
             for position, pieces in self._shared.items():
                 pieces.append(batch.column(position))
@@ -118,7 +117,11 @@ class TableSink(ABC):
                 for position, column in enumerate(others)
             ]
             size = arrays.decoded_size(column for column in others if column is not None)
-            self._add(pa.RecordBatch.from_arrays(columns, schema=self._schema), size, limit)
+            fields = (
+                field.with_type(each.type)
+                for field, each in zip(self._schema, columns, strict=True)
+            )
+            self._add(pa.RecordBatch.from_arrays(columns, schema=pa.schema(fields)), size, limit)
             start += count
 
     def _write_lines(self) -> None:
@@ -140,13 +143,33 @@ class TableSink(ABC):
             self._flush()
 
     def _flush(self) -> None:
+        if self._writer is None:
+            self._start()
         if self._group:
-            table = pa.Table.from_batches(self._group)
+            table = pa.Table.from_batches(_fitted(batch, self._schema) for batch in self._group)
             if not self._shared:
                 with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # it only saves space
                     table = table.unify_dictionaries()
             self._writer.write_table(table)
         self._group, self._group_size = [], 0
+
+    def _start(self) -> None:
+        """Settle the schema by the first row group, and open the writer."""
+        assert self._first is not None
+        origin = self._first.origin
+        fields = [
+            field.with_type(
+                _common_type(field.type, [batch.column(position) for batch in self._group])
+            )
+            for position, field in enumerate(self._schema)
+        ]
+        stored = metadata.describing(self._schema.metadata or {}, origin.names, fields)
+        footer = metadata.describing(origin.footer, origin.names, fields)
+        self._schema = pa.schema(fields, stored or None)
+        try:
+            self._writer = self._open(self._schema, replace(origin, footer=footer))
+        except pa.ArrowNotImplementedError as error:
+            raise self._misfit(error) from error
 
     def _set_aside(self, item: object) -> None:
         self._spool = self._spool or TemporaryFile()  # noqa: SIM115 (`_close_spool` closes it)
@@ -162,6 +185,32 @@ class TableSink(ABC):
     def _close_spool(self) -> None:
         if self._spool is not None:
             self._spool.close()
+
+
+def _common_type(default: Any, pieces: list[Any]) -> Any:
+    """The scores of a user's own filter have the type that fits them, which can vary by batch."""
+    kinds = [piece.type for piece in pieces if piece.null_count < len(piece)]
+    if all(kind == default for kind in kinds):
+        return default
+    if all(kind == kinds[0] for kind in kinds):
+        return kinds[0]
+    return pa.string() if pa.string() in kinds else pa.float64()
+
+
+def _fitted(batch: Any, schema: Any) -> Any:
+    for position, (field, column) in enumerate(zip(schema, batch.columns, strict=True)):
+        if column.type == field.type:
+            continue
+        is_wider = field.type == pa.string() or (
+            field.type == pa.float64() and column.type != pa.string()
+        )
+        if not is_wider and column.null_count < len(column):
+            raise Unreadable(
+                f"the score {quoted([field.name])} is {field.type} at first and {column.type} "
+                "later. Have the filter return one type, or write JSONL."
+            )
+        batch = arrays.with_column(batch, position, column.cast(field.type, safe=False))
+    return batch
 
 
 def _parse(lines: bytes, schema: Any) -> Any:

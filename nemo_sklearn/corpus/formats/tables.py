@@ -1,7 +1,5 @@
 """Chunks and batches of the columnar formats, held as Arrow record batches."""
 
-import base64
-import json
 import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +13,14 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn.corpus.failures import Damaged, Unreadable, describe
 from nemo_sklearn.corpus.formats import arrays, metadata
-from nemo_sklearn.corpus.formats.batches import CHUNK_BYTES, REJECTED_BY, Batch, Changes, quoted
+from nemo_sklearn.corpus.formats.batches import (
+    CHUNK_BYTES,
+    REJECTED_BY,
+    Batch,
+    Changes,
+    quoted,
+    to_json,
+)
 from nemo_sklearn.corpus.formats.catalog import FileFormat, Kind
 from nemo_sklearn.corpus.formats.compression import compress
 from nemo_sklearn.corpus.formats.records import MAX_RECORD_BYTES, TOO_LONG
@@ -41,6 +46,8 @@ class Origin:
     unwritable: Mapping[str, str] = field(default_factory=dict)
     """The columns whose type would be lost in writing, each with the name of that type."""
     rows: int | None = None
+    names: Sequence[str] = ()
+    """The names of its columns."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,7 @@ def read_rows(schema: Any, batches: Iterable[Any], origin: Origin) -> Iterator[R
         pickle.dumps(schema)  # decodes every name in it, which the readers do not
     except UnicodeDecodeError as error:
         raise Unreadable("is damaged: a name in its schema is not UTF-8") from error
+    origin = replace(origin, names=schema.names)
     yield Rows(arrays.null_rows(schema, 0), origin)
     done = 0
     try:
@@ -159,12 +167,7 @@ class _TableBatch:
         batch = arrays.take(batch, rows)
         if is_json:
             return compress(_jsonl(batch), format.compression)
-        schemas = self._batch.schema, batch.schema
-        described = metadata.describing(batch.schema.metadata or {}, *schemas)
-        footer = metadata.describing(origin.footer, *schemas)
-        return Rows(
-            batch.replace_schema_metadata(described or None), replace(origin, footer=footer)
-        )
+        return Rows(batch, origin)
 
     def _with_texts(self, modified: Mapping[str, Texts], is_json: bool) -> Any:
         """The batch with its modified text. For JSON, text in a binary column becomes a string."""
@@ -277,12 +280,6 @@ def _python_values(name: str, column: Any) -> list[Any]:
 
 
 def _jsonl(batch: Any) -> bytes:
-    def plain(value: Any) -> str:
-        if isinstance(value, bytes):
-            return base64.b64encode(value).decode()
-        return str(value.isoformat() if hasattr(value, "isoformat") else value)
-
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=plain).encode
     names = batch.column_names
     rows = zip(*map(_python_values, names, batch.columns), strict=True)
-    return "".join(encode(dict(zip(names, row, strict=True))) + "\n" for row in rows).encode()
+    return "".join(to_json(dict(zip(names, row, strict=True))) + "\n" for row in rows).encode()

@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -135,3 +137,34 @@ def test_an_edit_drops_overridden_copies_even_if_it_changes_nothing(line, field,
     before, after = (json.loads(bytes(each), object_pairs_hook=tuple) for each in (line, written))
     expected = [pair for pair in without_overridden(before, field) if not only or pair[0] in only]
     assert repr(list(after)) == repr(expected)
+
+
+LIMITED = """
+import resource, numpy as np
+from nemo_sklearn._native import Texts
+from nemo_sklearn._native.records import Records
+
+size = 40 << 20
+long, wide = Records(b'{"text":"%s"}' % (b"a" * size)), b'{%s"a":1}' % (b'"a":1,' * (size // 6))
+short, rows, escapes = Records(b'{"text":""}'), np.ones(1, bool), Texts(["\\0" * size])
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + size // 2,) * 2)
+for work in (
+    lambda: Records(wide),
+    lambda: long.texts("text"),
+    lambda: long.values("text"),
+    lambda: long.raw(0),
+    lambda: long.write(rows, [], None, {}),
+    lambda: short.write(rows, [("text", "edit", escapes)], None, {}),
+):
+    try:
+        work()
+    except MemoryError:
+        print("refused")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_refused_allocation_is_a_memory_error():
+    ended = subprocess.run([sys.executable, "-c", LIMITED], capture_output=True, text=True)
+    assert (ended.stdout.split(), ended.stderr) == (["refused"] * 6, "")

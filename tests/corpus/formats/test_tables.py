@@ -315,3 +315,52 @@ def test_a_rejects_folder_can_be_filtered_again(command, name):
         {"text": SHORT, "rejected_by": "common_english_words"}
     ]
     assert name != "a.jsonl" or again.read_text().count("rejected_by") == 1
+
+
+def scored(name, to, pieces):
+    """The output when each record in turn gets its own column of scores, as each batch does."""
+    pages = [{"text": "a" * 9000}] * len(pieces)
+    data = jsonl(*pages) if name == "a.jsonl" else arrow_bytes(pa.Table.from_pylist(pages), rows=1)
+    pieces = iter(pieces)
+    return convert(
+        name,
+        data,
+        to,
+        changes=lambda batch: Changes({"s": next(pieces) if len(batch) else NO_SCORE[:0]}),
+    )
+
+
+NO_SCORE = np.ma.array([0.0], mask=True)
+A_DICT = np.ma.array([{"a": [np.int64(1), "é"]}])
+
+
+@pytest.mark.usefixtures("small_chunks")
+@pytest.mark.parametrize("name", ["a.jsonl", "a.arrow"])
+def test_a_users_own_scores_keep_their_type_in_jsonl(name):
+    lines = scored(name, "jsonl", [np.ma.array([True]), NO_SCORE, A_DICT]).splitlines()
+    first, second, third = (json.loads(line)["s"] for line in lines)
+    assert (first is True, second) == (True, None)
+    assert (third if name == "a.jsonl" else json.loads(third)) == {"a": [1, "é"]}
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ([NO_SCORE, np.ma.array([True])], pa.array([None, True])),
+        ([np.ma.array([1]), NO_SCORE], pa.array([1, None])),
+        ([np.ma.array([1]), np.ma.array([0.5])], pa.array([1.0, 0.5])),
+        ([np.ma.array([1]), A_DICT], pa.array(["1", '{"a":[1,"é"]}'])),
+    ],
+)
+def test_scores_whose_type_varies_by_batch_make_one_column(pieces, expected):
+    assert (
+        read("a.parquet", scored("a.arrow", "parquet", pieces))["s"]
+        .combine_chunks()
+        .equals(expected)
+    )
+
+
+@pytest.mark.usefixtures("small_row_groups")
+def test_a_score_that_does_not_fit_the_first_row_groups_type_is_not_rounded():
+    with pytest.raises(Unreadable, match='the score "s" is int64 at first and double later'):
+        scored("a.arrow", "parquet", [np.ma.array([1]), np.ma.array([0.5])])

@@ -2,6 +2,8 @@
 //!
 //! A line is valid if Python's `json` reads it from UTF-8 as an object. So `NaN`, `Infinity` and
 //! escaped lone surrogates pass, and of two equal keys the last counts. Depth has no limit.
+//!
+//! Whatever grows with a record is allocated through [`crate::allocation`].
 
 mod strings;
 mod syntax;
@@ -12,6 +14,7 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
+use crate::allocation::Grow;
 use crate::lanes::BLOCK;
 use crate::simd::level;
 use crate::source::{MAX_UNITS, Source};
@@ -92,7 +95,7 @@ impl<Data: AsRef<[u8]>> Records<Data> {
                         result = Err(Fault::Encoding);
                     }
                     let members = result.map(|()| first as u32..members.len() as u32);
-                    rows.push(Row { line, bytes: start as u32..cursor.at as u32, members });
+                    rows.add(Row { line, bytes: start as u32..cursor.at as u32, members });
                 }
                 line += 1;
             }
@@ -135,7 +138,8 @@ impl<Data: AsRef<[u8]>> Records<Data> {
         let values: Vec<_> =
             self.rows().map(|row| self.find(row, field).filter(is_string)).collect();
         let room: usize = values.iter().flatten().map(Range::len).sum();
-        let mut utf8 = Vec::with_capacity(room + BLOCK);
+        let mut utf8 = Vec::new();
+        utf8.make_room(room + BLOCK);
         let mut rows = Vec::with_capacity(values.len());
         dispatch!(level(), simd => for value in values {
             let start = utf8.len();
@@ -143,7 +147,12 @@ impl<Data: AsRef<[u8]>> Records<Data> {
                 None => Text::Null,
                 Some(value) => match strings::decode(simd, &data[value.start + 1..], &mut utf8) {
                     false => Text::Utf8(start..utf8.len()),
-                    true => Text::Ucs4(chars(&utf8[start..]).collect()),
+                    true => {
+                        let mut points = Vec::new();
+                        points.make_room(chars(&utf8[start..]).count());
+                        points.extend(chars(&utf8[start..]));
+                        Text::Ucs4(points)
+                    }
                 },
             });
         });
@@ -162,6 +171,7 @@ impl<Data: AsRef<[u8]>> Records<Data> {
             return plain.into();
         }
         let mut key = Vec::new();
+        key.make_room(plain.len() + BLOCK);
         dispatch!(level(), simd => strings::decode(simd, &data[start + 1..], &mut key));
         key.into()
     }
@@ -210,7 +220,7 @@ enum Text {
     Null,
     Utf8(Range<usize>),
     /// Text with a lone surrogate, which a [`Source::Utf8`] may not have.
-    Ucs4(Box<[u32]>),
+    Ucs4(Vec<u32>),
 }
 
 impl Strings {

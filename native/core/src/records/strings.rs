@@ -3,6 +3,7 @@
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::Fault;
+use crate::allocation::Grow;
 use crate::lanes::BLOCK;
 use crate::simd::level;
 use crate::unicode::first_char;
@@ -77,7 +78,8 @@ pub fn end<S: Simd>(simd: S, bytes: &[u8], mut at: usize) -> Result<usize, Fault
 }
 
 /// Append the text of the checked string whose content starts `bytes`. What follows the string is
-/// read ahead, and passed over. Gives whether the text has a lone surrogate.
+/// read ahead, and passed over, so `out` should have room for a block more.
+/// Gives whether the text has a lone surrogate.
 #[inline(always)]
 pub fn decode<S: Simd>(simd: S, bytes: &[u8], out: &mut Vec<u8>) -> bool {
     let (mut at, mut has_surrogate) = (0, false);
@@ -143,9 +145,10 @@ fn push_utf8(point: u32, out: &mut Vec<u8>) {
 
 /// Append `text` as a JSON string. Only what cannot stand in a UTF-8 file as it is gets escaped.
 pub fn encode(text: &[u8], out: &mut Vec<u8>) {
-    out.push(b'"');
+    out.add(b'"');
     let mut at = 0;
     dispatch!(level(), simd => loop {
+        out.make_room(BLOCK + r"\u0000".len());
         let block = block(simd, text, at);
         // 0xED leads the surrogates, and some of Hangul.
         let stops = block.simd_eq(b'\\') | block.simd_eq(b'"') | block.simd_eq(0xED);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::{Fault, strings};
+use crate::allocation::Grow;
 
 /// One `"key": value` of an object, as places in the data.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +51,8 @@ impl<S: Simd> Cursor<'_, S> {
     #[inline(always)]
     fn token(&mut self, byte: u8) -> bool {
         // Not `self.at += usize::from(found)`: optimising, rustc 1.95 miscompiles a comparison
-        // with a constant whose result is both cast and branched on.
+        // with a constant whose result is both cast and branched on (rust-lang/rust#158206,
+        // fixed in 1.96.1).
         if self.peek() != byte {
             return false;
         }
@@ -88,7 +90,7 @@ impl<S: Simd> Cursor<'_, S> {
             self.peek();
             let start = self.at;
             self.value(&mut closers)?;
-            members.push(Member([key.start, key.end, start, self.at].map(|at| at as u32)));
+            members.add(Member([key.start, key.end, start, self.at].map(|at| at as u32)));
             if !self.token(b',') {
                 return self.expect(b'}');
             }
@@ -117,7 +119,7 @@ impl<S: Simd> Cursor<'_, S> {
                     let closer = if opener == b'[' { b']' } else { b'}' };
                     self.at += 1;
                     if !self.token(closer) {
-                        closers.push(closer);
+                        closers.add(closer);
                         continue;
                     }
                 }

@@ -7,13 +7,18 @@ use std::ops::Range;
 use hashbrown::HashSet;
 
 use super::{Records, strings, wide};
+use crate::allocation::Grow;
 use crate::source::Source;
+
+const MAX_NUMBER_BYTES: usize = 32;
 
 pub enum Value<'a> {
     Null,
     Integer(i64),
     Float(f64),
     Text(Source<'a>),
+    /// A value that is JSON already.
+    Json(Source<'a>),
 }
 
 /// What becomes of a record's own value for a field that is written.
@@ -78,12 +83,12 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         let records = self.records;
         let line = wide(&records.rows[row].bytes);
         if self.columns.is_empty() && self.only.is_none() || records.fault(row).is_some() {
-            out.extend_from_slice(records.bytes(row));
+            out.add_all(records.bytes(row));
         } else {
             self.edit(row, line, out)?;
         }
         if out.last() != Some(&b'\n') {
-            out.push(b'\n');
+            out.add(b'\n');
         }
         Ok(())
     }
@@ -96,14 +101,19 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         let brace = line.start + data[line.clone()].trim_ascii_end().len() - 1;
         let end = members.last().map_or(brace, |member| member.value().end);
         if let Some(only) = self.only {
-            members.to_mut().retain(|&member| {
+            let mut kept = Vec::new();
+            for &member in members.iter() {
                 let at = member.key().start;
-                only.iter().any(|key| **key == *records.key(member))
-                    && self.replaced.binary_search_by_key(&at, |(place, _)| place.start).is_err()
-            });
-            out.push(b'{');
+                let is_dropped =
+                    self.replaced.binary_search_by_key(&at, |(place, _)| place.start).is_ok();
+                if !is_dropped && only.iter().any(|key| **key == *records.key(member)) {
+                    kept.add(member);
+                }
+            }
+            members = kept.into();
+            out.add(b'{');
             for (index, member) in members.iter().enumerate() {
-                out.extend((index > 0).then_some(b','));
+                out.add_all(if index > 0 { b"," } else { b"" });
                 self.copy(member.key().start..member.value().end, out);
             }
         } else {
@@ -118,11 +128,11 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         for (index, (key, column)) in
             self.added.iter().filter(|(_, column)| is_new(column.field)).enumerate()
         {
-            out.extend((index + members.len() > 0).then_some(b','));
-            out.extend_from_slice(key);
+            out.add_all(if index + members.len() > 0 { b"," } else { b"" });
+            out.add_all(key);
             (column.value)(row).write(&mut self.scratch, out);
         }
-        out.extend_from_slice(&data[end..line.end]);
+        out.add_all(&data[end..line.end]);
         Ok(())
     }
 
@@ -132,7 +142,7 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         self.relabelled.clear();
         for column in self.columns.iter().filter(|column| column.mode != Mode::Add) {
             let found = records.follow(row, column.field, |members, key| {
-                self.replaced.extend(records.overridden(members, key).map(|place| (place, None)));
+                records.overridden(members, key).for_each(|place| self.replaced.add((place, None)));
             });
             let Some(place) = found else { continue };
             if column.mode == Mode::Label {
@@ -148,7 +158,7 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
                 value => self.replaced.push((place, Some(value))),
             }
         }
-        self.replaced.sort_by_key(|(place, _)| place.start);
+        self.replaced.sort_unstable_by_key(|(place, _)| place.start);
     }
 
     /// Append a part of the data, with the replacements that fall within it.
@@ -157,20 +167,22 @@ impl<'a, 'c, Data: AsRef<[u8]>> Writer<'a, 'c, Data> {
         let first = self.replaced.partition_point(|(place, _)| place.start < start);
         for (place, value) in self.replaced[first..].iter().take_while(|(at, _)| at.start < end) {
             if start <= place.start && place.end <= end {
-                out.extend_from_slice(&data[start..place.start]);
+                out.add_all(&data[start..place.start]);
                 if let Some(value) = value {
                     value.write(&mut self.scratch, out);
                 }
                 start = place.end;
             }
         }
-        out.extend_from_slice(&data[start..end]);
+        out.add_all(&data[start..end]);
     }
 }
 
 impl Value<'_> {
     fn write(&self, scratch: &mut Vec<u8>, out: &mut Vec<u8>) {
+        out.make_room(MAX_NUMBER_BYTES);
         let written = match *self {
+            Self::Json(json) => return out.add_all(json.utf8(scratch)),
             Self::Text(text) => return strings::encode(text.utf8(scratch), out),
             Self::Integer(number) => write!(out, "{number}"),
             Self::Float(number) if number.is_finite() => write!(out, "{number:?}"),
