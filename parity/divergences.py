@@ -112,7 +112,11 @@ def _blank(d: Difference, _: Comparer) -> bool:
 
 def _unparsed(d: Difference, _: Comparer) -> bool:
     rejected = d.ours is False or same(d.ours, math.nan)
-    return d.way.name in _FORGIVING and isinstance(d.theirs, Raised) and rejected
+    # Beautiful Soup 4.12 defines the error in another module.
+    refused = _raised(
+        d.theirs, *(f"bs4.{m}.ParserRejectedMarkup" for m in ("exceptions", "builder"))
+    )
+    return d.way.name in _FORGIVING and refused and rejected
 
 
 def _not_text(d: Difference, _: Comparer) -> bool:

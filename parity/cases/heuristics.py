@@ -172,6 +172,8 @@ CASES = [
             ),
             {"substring": "a", "position": "middle"},
         ],
+        # Other long documents contain the substring near their start too.
+        documents=lambda _: ["x" * 2_000_000 + "ab"],
     ),
     Case(
         "common_english_words",
