@@ -59,7 +59,8 @@ class Job:
     field_option: str | None = None
     """For messages: how the user names another text field."""
 
-    def __post_init__(self) -> None:
+    def load(self) -> None:
+        """Load the models, check the job, and work out its `settings`."""
         recipe = self.recipe
         if self.rejects is not None and self.rejects.identity() == self.out.identity():
             raise UsageError("the rejects need a folder other than the output folder")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Final
 
 from nemo_sklearn.corpus.identity import is_built_in, step_digest
@@ -49,17 +50,31 @@ class Recipe:
         digests = {step.name: step_digest(step) for step in self._steps if identify}
         self.digests = {name: _DIGESTS_BEFORE.get(each, each) for name, each in digests.items()}
         """A digest of each step, by its name. A worker's recipe has none."""
-        running = [_working_copy(step) for step in self._steps]
-        # The job's own threads take one chunk each.
-        self.plan = Plan(running, hash_key(hash_seed), threads=1, score_rejected=score_rejected)
-        self._cleaner = Cleaner(self.plan)
-        self.is_private = bool(self._cleaner)
-        """Whether the recipe removes personal data, so that no other output may show any."""
-        slow = [place.step.operator for place in self.plan.places if _holds_gil(place.step)]
+        places = flattened(lay_out(self._steps))
+        slow = [place.step.operator for place in places if _holds_gil(place.step)]
+        self.loads_spacy = any(isinstance(operator, PiiModifier) for operator in slow)
+        self.has_own_steps = any(map(_is_users, self._steps))
         self.holds_gil = bool(slow)
         self.piece_bytes = min(filter(None, map(_piece_bytes, slow)), default=None)
         """A model's rounding may depend on its batch. A recipe with one is always run on pieces of
         this size, so that the output does not depend on the number of workers."""
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The first use checks the steps and loads their models."""
+        running = [_working_copy(step) for step in self._steps]
+        key, score_rejected = hash_key(self.hash_seed), self._options["score_rejected"]
+        # The job's own threads take one chunk each.
+        return Plan(running, key, threads=1, score_rejected=score_rejected)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the recipe removes personal data, so that no other output may show any."""
+        return bool(self._cleaner)
+
+    @cached_property
+    def _cleaner(self) -> Cleaner:
+        return Cleaner(self.plan)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpacked, (self.packed(), self.hash_seed, self._options)
@@ -123,7 +138,9 @@ def _fault(error: BaseException) -> str | None:
 
 
 def _unpacked(packed: list[bytes], hash_seed: int, options: dict[str, bool]) -> Recipe:
-    return Recipe([pickle.loads(step) for step in packed], hash_seed, identify=False, **options)
+    recipe = Recipe([pickle.loads(step) for step in packed], hash_seed, identify=False, **options)
+    _ = recipe.plan
+    return recipe
 
 
 def _is_users(step: Step) -> bool:

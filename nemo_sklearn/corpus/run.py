@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from nemo_sklearn._native import default_threads
 from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, Unreadable, describe, usage_errors
-from nemo_sklearn.corpus.job import Job
+from nemo_sklearn.corpus.job import Job, Judge
 from nemo_sklearn.corpus.ledger import Ledger, opened
 from nemo_sklearn.corpus.monitor import Monitor, say
 from nemo_sklearn.corpus.privacy import hide_values
@@ -27,6 +27,8 @@ from nemo_sklearn.corpus.threads import write_files
 
 # After this many failed reads in a row the store is taken to be down.
 _MOST_FAILURES: Final = 20
+# Less input than this for each worker does not repay the time and memory of its spaCy model.
+_BYTES_PER_SPACY: Final = 64 << 10
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,20 @@ def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[
     Raises `UsageError` before anything is written, and `Unfinished` after.
     """
     monitor.list_skipped(search.avoided | search.skipped)
-    summary = partial(
-        summarize, plan=job.recipe.plan, hash_seed=job.recipe.hash_seed, skipped=search.skipped
-    )
-    share = how.shard.of(search.sources)
+    share, cores = how.shard.of(search.sources), how.threads or default_threads()
+
+    def summary(tallies: Mapping[Source, Tally]) -> dict[str, Any]:
+        return summarize(tallies, job.recipe.plan, job.recipe.hash_seed, search.skipped)
+
     try:
         with ExitStack() as stack:
             stack.callback(job.recipe.keep_digests)
             stack.enter_context(interrupted_by_sigterm())
             if is_stream := isinstance(job.out, StandardOutput):
                 stack.enter_context(redirect_stdout(sys.stderr))  # a user's step may print
-            if how.ray_address is not None:
-                with usage_errors():
+            with usage_errors():
+                judge = _load(job, share, cores if how.ray_address is None else 1, stack)
+                if how.ray_address is not None:
                     from nemo_sklearn.corpus import cluster
 
                     stack.enter_context(cluster.connected(how.ray_address, how.threads, job.recipe))
@@ -72,7 +76,9 @@ def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[
             if how.ray_address is not None:
                 cluster.run(ledger, left, monitor.advance, progress.done)
             else:
-                _run_here(ledger, left, how.threads or default_threads(), monitor, progress)
+                # With workers, these threads mostly wait, and each worker has room for two pieces.
+                process, threads = partial(job.process, judge=judge), 2 * cores if judge else cores
+                write_files(ledger, left, process, threads, monitor.advance, progress.done)
             progress.require_complete()
             tallies = {source: progress.tallies[source] for source in share}
             if (scripts := Tally.total(tallies.values()).scripts) and (advice := scripts.advice()):
@@ -154,15 +160,22 @@ class _Progress:
             raise Unfinished(f"{files} left for the next run. The first is {self._left_over[0]}")
 
 
-def _run_here(
-    ledger: Ledger, sources: Sequence[Source], cores: int, monitor: Monitor, progress: _Progress
-) -> None:
-    job = ledger.job
-    if cores == 1 or not job.recipe.holds_gil or not sources:
-        return write_files(ledger, sources, job.process, cores, monitor.advance, progress.done)
+def _load(job: Job, sources: Sequence[Source], cores: int, stack: ExitStack) -> Judge | None:
+    """Load the job. If its steps need worker processes, return what judges a batch on them."""
+    recipe = job.recipe
+    if recipe.loads_spacy and all(source.entry.size for source in sources):
+        cores = min(cores, 1 + sum(source.entry.size for source in sources) // _BYTES_PER_SPACY)
+    if cores == 1 or not recipe.holds_gil:
+        job.load()
+        return None
     from nemo_sklearn.corpus.processes import ProcessPool
 
-    with ProcessPool(job.recipe, cores, say) as pool:
-        process = partial(job.process, judge=pool.judge)
-        # These threads mostly wait for the workers, each of which has room for two pieces.
-        return write_files(ledger, sources, process, 2 * cores, monitor.advance, progress.done)
+    # spaCy takes seconds to load, so the workers load it while this process does. A user's step
+    # may download its model as it loads, which must be over before the workers look for it.
+    loads_together = recipe.loads_spacy and not recipe.has_own_steps
+    if not loads_together:
+        job.load()
+    pool = stack.enter_context(ProcessPool(recipe, cores, say))
+    if loads_together:
+        job.load()
+    return pool.judge
