@@ -1,11 +1,7 @@
-"""NeMo's own object for one of our heuristic filters."""
+"""NeMo's own object for one of our filters or modifiers."""
 
-from nemo_curator.stages.text.filters import heuristic
-from nemo_curator.stages.text.filters.heuristic import repetition
+from pkgutil import resolve_name
 
 
 def nemo_twin(ours):
-    name = type(ours).__name__
-    return getattr(repetition if name.startswith("Repeat") else heuristic, name)(
-        **ours.get_params()
-    )
+    return resolve_name(ours.nemo_path)(**ours.get_params())
