@@ -60,7 +60,8 @@ nav:
       - Every script: multilingual.md
       - Languages: languages.md
       - Chinese and Japanese: chinese-japanese.md
-      - Code, tokens and histograms: code.md
+      - Code and histograms: code.md
+      - Counting tokens: tokens.md
       - Personal data: pii.md
   - Reference:
       - Ties and reproducibility: ties.md

@@ -30,7 +30,7 @@ def model(request, corpus, lid_path, tmp_path_factory):
     lines, path = folder / "lines.txt", folder / "model.bin"
     texts = enumerate(corpus.fresh()[::2])
     lines.write_text("".join(f"__label__{n % 2} {as_line(t)}\n" for n, t in texts), "utf-8")
-    # With under ten threads, fastText leaves part of its matrix uninitialised.
+    # With under ten threads, fastText leaves part of its matrix uninitialized.
     settings = TRAINED[request.param] | {"epoch": 1, "thread": 11, "verbose": 0}
     fasttext.train_supervised(str(lines), **settings).save_model(str(path))
     yield request.param, str(path)
@@ -79,11 +79,15 @@ def test_predict(race, corpus, model, contender):
         # The peers refuse a line feed, and are not charged for removing it.
         return [as_line(text) for text in corpus.fresh()[1::2]]
 
+    loaded = CONTENDERS[contender](path)
+    # Our cache of subwords must not have seen the text, so each round loads the model again.
+    caches = contender.startswith("ours") and "dim 100" not in name
+
     scores = race(
         f"fastText, {name}",
         contender,
-        CONTENDERS[contender](path),
-        unseen,
+        lambda given: given[0](given[1]),
+        lambda: (CONTENDERS[contender](path) if caches else loaded, unseen()),
         text=corpus.name,
         megabytes=sum(len(line.encode()) for line in unseen()) / 1e6,
     )

@@ -157,16 +157,17 @@ def texts_in(path):
 
 @pytest.mark.parametrize("scores", [False, True])
 def test_files(corpus, recipe, nemo, enter, tmp_path, scores):
-    """JSONL to JSONL. With `scores`, every score and token count is exact and is written."""
-    source, rounds = write_lines(tmp_path / "in.jsonl", corpus.lines), []
+    """JSONL to JSONL, less the time of an empty job. With `scores`, all are exact and written."""
     empty = write_lines(tmp_path / "empty.jsonl", [b'{"text": ""}'])
+    whole = write_lines(tmp_path / "whole.jsonl", corpus.lines)
+    rounds = {empty: [], whole: []}
     for number in range(ROUNDS):
-        steps, output = all_steps(recipe), tmp_path / f"out-{number}"
-        # The first job imports modules and takes the models' checksums.
-        filter_files(steps, empty, tmp_path / f"first-{number}", scores=scores, threads=1)
-        rounds.append(timed(filter_files, steps, source, output, scores=scores, threads=1)[0])
-        assert texts_in(output / source.name) == nemo[1]
-    enter("filter_files" + " with every score" * scores, min(rounds))
+        steps = all_steps(recipe)
+        for source, seconds in rounds.items():
+            output = tmp_path / f"{source.stem}-{number}"
+            seconds.append(timed(filter_files, steps, source, output, scores=scores, threads=1)[0])
+        assert texts_in(output / whole.name) == nemo[1]
+    enter("filter_files" + " with every score" * scores, min(rounds[whole]) - min(rounds[empty]))
 
 
 def test_command(corpus, recipe, nemo, enter, tmp_path):

@@ -85,7 +85,7 @@ class Model:
         if self.sha256 != saved:
             raise ValueError(
                 f"{self.path} is not the model that this object was saved with (SHA-256 {saved}). "
-                "Put that file back, or make the object anew."
+                "Put that file back, or create the object again."
             )
 
     def language(self, text: str) -> tuple[float, str]:

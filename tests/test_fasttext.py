@@ -75,7 +75,7 @@ def two_labels(path, weight=1.0, words=(b"</s>",), **settings):
 
 @pytest.fixture(scope="module")
 def training_file(tmp_path_factory):
-    """Quantising the output takes 256 labels."""
+    """Quantizing the output takes 256 labels."""
     rng = random.Random(0)
     words = " ".join(TEXTS[: len(SAMPLE)]).split()
     lines = (
@@ -226,9 +226,9 @@ def test_a_blank_document_with_no_prediction_is_rejected(tmp_path):
     [
         (lambda data: b"", "not a fastText model"),
         (lambda data: b"<html>Not found</html>", "not a fastText model"),
-        (lambda data: data[:30], "cut short.*header"),
-        (lambda data: data[:5000], "cut short.*dictionary"),
-        (lambda data: data[:-1], "cut short.*output matrix"),
+        (lambda data: data[:30], "truncated.*header"),
+        (lambda data: data[:5000], "truncated.*dictionary"),
+        (lambda data: data[:-1], "truncated.*output matrix"),
         (lambda data: data[:4] + struct.pack("<i", 13) + data[8:], "version 13"),
         (lambda data: data[:48] + struct.pack("<i", 10**9) + data[52:], "maxn=1000000000"),
         (lambda data: data[:84] + struct.pack("<q", 2**60) + data[92:], "damaged"),

@@ -173,7 +173,7 @@ class FastTextLangId(ModelFilter, nemo="filters.fasttext"):
 
 
 class LabelFilter(ModelFilter):
-    """A filter that scores one label of its model, and never rejects a higher score for a lower."""
+    """A filter on one label's score. If it keeps a document, it would at any higher score too."""
 
     label: str
     _task: ClassVar[Task]

@@ -44,7 +44,7 @@ pub enum LoadError {
     Version(i32),
     #[error("is not supervised: it holds word vectors, and has no labels to predict")]
     Unsupervised,
-    #[error("is cut short or damaged: it ends within its {0}; copy or download it again")]
+    #[error("is truncated or damaged: it ends within its {0}; copy or download it again")]
     CutShort(&'static str),
     #[error("is damaged: {0}; copy or download it again")]
     Damaged(&'static str),
