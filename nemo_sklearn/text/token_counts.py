@@ -157,9 +157,26 @@ def _members(config: _Config, part: str) -> list[_Config]:
     return flatten(config[part]) if config[part] else []
 
 
+def _normalized(backend: Any, text: str) -> str:
+    return str(backend.normalizer.normalize_str(text)) if backend.normalizer else text
+
+
+def _as_matched(backend: Any, token: _Config) -> str:
+    """The text that is searched for, to find an added token."""
+    return _normalized(backend, token["content"]) if token["normalized"] else str(token["content"])
+
+
 def _is_supported(backend: Any, config: _Config) -> bool:
     """False where the crate loads a configuration, but does not follow it as 0.x does."""
     if config["padding"] or config["truncation"] or getattr(backend.model, "alpha", None):
+        return False
+    # The two resume their search at different places after a match within a word.
+    if any(token["single_word"] for token in config["added_tokens"]):
+        return False
+    # 0.x finds a token even in the white space that the token before it has stripped.
+    if any(token["rstrip"] for token in config["added_tokens"]) and any(
+        _as_matched(backend, token)[:1].isspace() for token in config["added_tokens"]
+    ):
         return False
     has_normalizer = bool(_members(config, "normalizer"))
     for member in _members(config, "pre_tokenizer"):
@@ -175,18 +192,13 @@ def _is_supported(backend: Any, config: _Config) -> bool:
 
 def _is_additive(backend: Any, config: _Config) -> bool:
     """Whether a text can be cut before any space that follows a visible ASCII character."""
-
-    def normalize(text: str) -> str:
-        return str(backend.normalizer.normalize_str(text)) if backend.normalizer else text
-
     for member in _members(config, "normalizer"):
         if member["type"] not in _CHARACTER_NORMALIZERS and member.get("strip_left", True):
             return False
-    if normalize(spaced := " ".join(_VISIBLE)).lower() != spaced.lower():
+    if _normalized(backend, spaced := " ".join(_VISIBLE)).lower() != spaced.lower():
         return False
     for token in config["added_tokens"]:
-        content = normalize(token["content"]) if token["normalized"] else token["content"]
-        if token["rstrip"] or token["single_word"] or " " in content.lstrip(" "):
+        if token["rstrip"] or " " in _as_matched(backend, token).lstrip(" "):
             return False
     # Later pre-tokenizers only divide the pieces further.
     members = [m for m in _members(config, "pre_tokenizer") if m["type"] != "Digits"]

@@ -72,7 +72,7 @@ ADDED = [
     [],
     [AddedToken("<x>", lstrip=True), AddedToken("  ", normalized=False), AddedToken("The")],
     [AddedToken("<x>", rstrip=True, normalized=False)],
-    [AddedToken("two words"), AddedToken(" the", single_word=True)],
+    [AddedToken("two words"), AddedToken(" the")],
 ]
 
 
@@ -161,6 +161,8 @@ class Halves:
 @pytest.mark.parametrize(
     "edit",
     [
+        lambda t: t.add_tokens([AddedToken(" a", rstrip=True)]),
+        lambda t: t.add_tokens([AddedToken(word, single_word=True) for word in ("<x>", "x>")]),
         lambda t: t.enable_truncation(1000),
         lambda t: t.enable_padding(pad_to_multiple_of=8),
         lambda t: setattr(t.model, "dropout", 0.5),
