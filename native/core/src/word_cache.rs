@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 
 use memmap2::MmapMut;
 
+use crate::allocation::granted;
 use crate::memory::{prefetch, zeroed_map};
 
 /// The most bytes in a word that is cached.
@@ -42,7 +43,7 @@ pub struct WordCache<const BUCKETS: usize>(MmapMut);
 
 impl<const BUCKETS: usize> Default for WordCache<BUCKETS> {
     fn default() -> Self {
-        Self(zeroed_map(BUCKETS * size_of::<Bucket>()).expect("there is memory for a word cache"))
+        Self(granted(zeroed_map(BUCKETS * size_of::<Bucket>())))
     }
 }
 

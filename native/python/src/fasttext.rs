@@ -9,6 +9,7 @@ use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
+use crate::errors::guarded;
 use crate::pool::{LONG_DOCUMENT, Pool};
 use crate::strings;
 use crate::texts::Texts;
@@ -98,7 +99,8 @@ impl Predictor {
 
     /// What `work` gives, if the weights are those that were loaded both before and after it.
     fn while_intact<T>(&self, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-        let result = self.model.is_intact().then(work).filter(|_| self.model.is_intact());
+        let result =
+            self.model.is_intact().then(|| guarded(work)).filter(|_| self.model.is_intact());
         result.unwrap_or_else(|| {
             Err(PyRuntimeError::new_err(format!(
                 "{} has been written to since the model was loaded; load it again",

@@ -12,6 +12,7 @@ use tokenizers::models::unigram::Unigram;
 use tokenizers::pipeline::{Model, Normalizer, PieceNormalizer};
 use tokenizers::{EncodeOptions, Token, Tokenizer};
 
+use crate::errors::guarded;
 use crate::pool::{LONG_DOCUMENT, Pool};
 use crate::strings;
 use crate::texts::Texts;
@@ -120,7 +121,7 @@ impl Counter {
 
     fn count_one(&self, text: &Bound<'_, PyString>) -> PyResult<Option<usize>> {
         let source = strings::source(text)?;
-        Ok(text.py().detach(|| self.tokens(&mut self.scratch.lease(), source, None)))
+        text.py().detach(|| guarded(|| Ok(self.tokens(&mut self.scratch.lease(), source, None))))
     }
 }
 

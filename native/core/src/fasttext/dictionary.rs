@@ -13,6 +13,7 @@ use super::format::Parts;
 use super::line::{END, LABEL_PREFIX, Line, MOST_WORDS};
 use super::subwords::Lengths;
 use super::vocabulary::{Known, Probe, SHORT, Vocabulary};
+use crate::allocation::Grow;
 
 /// The words whose n-grams are hashed together.
 const RUN: usize = 120;
@@ -88,7 +89,7 @@ impl Dictionary {
     fn read_word(&self, word: &[u8], known: Option<Known>, hashes: &mut Vec<u32>) -> u32 {
         let Some(feature) = self.feature(word, known) else { return self.features.none() };
         if self.ngram_words > 1 {
-            hashes.push(known.map_or_else(|| fnv::of_word(word), |known| known.fnv));
+            hashes.add(known.map_or_else(|| fnv::of_word(word), |known| known.fnv));
         }
         feature
     }

@@ -3,6 +3,7 @@
 use fearless_simd::{prelude::*, u8x64};
 use memchr::{memchr_iter, memmem};
 
+use crate::allocation::Grow;
 use crate::lanes::{self, BLOCK};
 use crate::source::Source;
 use crate::unicode::stripped;
@@ -65,6 +66,7 @@ impl Line {
         let end = memmem::find_iter(bytes, END).find(is_word);
         self.truncated = end.is_some();
         bytes.truncate(end.unwrap_or(usize::MAX));
+        bytes.make_room(2 * BLOCK);
         bytes.resize(bytes.len().next_multiple_of(BLOCK) + BLOCK, b' ');
     }
 

@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 use fearless_simd::{dispatch, prelude::*, u8x64};
 use fearless_simd_macros::simd;
 
+use crate::allocation::Grow;
 use crate::lanes::{self, BLOCK};
 use crate::simd::level;
 use crate::word_cache::{Entries, KEY_BYTES, Probe, WordCache};
@@ -102,8 +103,8 @@ impl Counter {
 impl Pending {
     #[inline(always)]
     fn push(&mut self, word: &[u8], probe: Probe, separator: &Separator) {
-        self.text.extend_from_slice(word);
-        self.text.extend_from_slice(separator.text.as_bytes());
+        self.text.add_all(word);
+        self.text.add_all(separator.text.as_bytes());
         self.words.push(probe);
     }
 
@@ -202,7 +203,7 @@ fn sum_over_words<S: Simd>(
             return Some(counted);
         }
     }
-    pending.text.extend_from_slice(&text[cuts[0] as usize..]);
+    pending.text.add_all(&text[cuts[0] as usize..]);
     Some(counted + pending.take(separator, &mut cache, encode)?)
 }
 
