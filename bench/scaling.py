@@ -3,6 +3,7 @@
 python -m bench.scaling [MEGABYTES]
 """
 
+import random
 import resource
 import sys
 import time
@@ -16,6 +17,8 @@ DOCUMENTS = {
     "one word repeated": lambda size: "a " * (size // 2),
     "all words distinct": lambda size: " ".join(f"{i:08x}" for i in range(size // 9)),
     "every n-gram tied": lambda size: "".join(f"{i:x} " for i in range(size // 14)) * 2,
+    "random letters": lambda size: " ".join(random.Random(0).choices("abcdefghij", k=size // 2)),
+    "one-letter lines": lambda size: "a\n" * (size // 2),
     "unclosed brackets": lambda size: "[](" * (size // 3),
     "one long word": lambda size: "é" * (size // 2),
     "only newlines": lambda size: "\n" * size,
@@ -37,12 +40,13 @@ def measure(kind, size):
         step.transform(documents)
     seconds = time.process_time() - start
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    return seconds, int(peak) * 1024 / 1e6 - before, resident_megabytes() - before
+    bytes_a_character = (int(peak) * 1024 - before * 1e6) / len(documents[0])
+    return seconds, bytes_a_character, resident_megabytes() - before
 
 
 if __name__ == "__main__":
     megabytes = int(sys.argv[1]) if sys.argv[1:] else 50
-    print(f"| document | seconds, {megabytes // 10} and {megabytes} MB | peak MB | MB held after |")
+    print(f"| document | seconds, {megabytes // 10} and {megabytes} MB | peak bytes a character | MB held |")
     print("|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as children:
         for kind in DOCUMENTS:

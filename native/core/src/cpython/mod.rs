@@ -2,6 +2,7 @@
 
 mod hash;
 mod set;
+mod tuple;
 
 use std::sync::Arc;
 
@@ -9,8 +10,9 @@ use fearless_simd::{dispatch, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
 pub use self::hash::HashKey;
-use self::hash::{TupleHashes, WordHashes};
+use self::hash::WordHashes;
 use self::set::{Table, least};
+use self::tuple::TupleHashes;
 use crate::allocation::{Grow, joined};
 use crate::buffer::Buffer;
 use crate::index::Span;
@@ -112,7 +114,7 @@ impl NgramSet {
             dispatch!(level(), simd => self.words.compute(simd, key, text, words, &keys.keys));
             keys.release();
         }
-        self.tuples.compute(&self.words, n);
+        self.tuples.compute(&self.words.terms, n);
         dispatch!(level(), simd => list_firsts(simd, firsts, words.len() + 1 - n, &mut self.starts));
     }
 }

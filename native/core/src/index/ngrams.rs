@@ -69,7 +69,7 @@ impl Ngrams {
         }
         self.n = counted;
         let Self { groups, keys, tally, set, .. } = self;
-        // If no repeat is left, this may be for a larger `n` than `counted`, and then a smaller.
+        // The list may grow again: with no repeat left, it serves every `n` from `counted` on.
         groups.firsts.stale(words.len() + 1 - n);
         Counted { n, repeats: &groups.repeats, firsts: &groups.firsts, keys, tally, set }
     }

@@ -23,8 +23,8 @@ struct Outlines {
     hashes: Buffer<u32>,
     /// In bytes.
     lengths: Buffer<u32>,
-    /// For the gap before each word: its kind, or once [`Sketch::gaps`] has run, a count.
-    gaps: Buffer<u32>,
+    /// For the gap before each word, its kind.
+    kinds: Buffer<u32>,
 }
 
 impl Outlines {
@@ -32,10 +32,15 @@ impl Outlines {
     fn draw<S: Simd>(&mut self, simd: S, text: &Text, words: &Words) {
         let count = words.count();
         // One item ahead, so that each word has one before it.
-        let ends = self.gaps.stale_with_slack(count + 1);
-        for (ends, &[start, end]) in ends[1..].iter_mut().zip(words.spans()) {
-            let ([last], first) = (text.bytes_from(end - 1), text.bytes_from(start));
-            *ends = u32::from(u16::from_le_bytes(first)) | u32::from(last) << 16;
+        let ends = self.kinds.stale_with_slack(count + 1);
+        let (spans, padded) = (words.spans(), text.padded());
+        assert!(padded.len() >= words.reach() + 2);
+        for (ends, &[start, end]) in ends[1..].iter_mut().zip(spans) {
+            let (start, last) = (start as usize, end as usize - 1);
+            // SAFETY: no word is empty, and none ends after `reach`.
+            let (first, last) =
+                unsafe { (padded.get_unchecked(start..start + 2), *padded.get_unchecked(last)) };
+            *ends = u32::from(bytemuck::pod_read_unaligned::<u16>(first)) | u32::from(last) << 16;
         }
         let (hashes, lengths) =
             (self.hashes.stale_with_slack(count), self.lengths.stale_with_slack(count));
@@ -50,25 +55,38 @@ impl Outlines {
             store(before >> 11 & 0x3E0 | first & 31, ends, 0);
             let (start, end) = load(simd, edges, 0).deinterleave(load(simd, edges, LANES));
             *lengths = (end - start).to_array();
-            *hashes = (((bytes & 0xFF_0000 | first) ^ (end - start) << 8) * 0x9E37_79B1).to_array();
+            let hash = ((bytes & 0xFF_0000 | first) ^ (end - start) << 8) * 0x9E37_79B1;
+            *hashes = ((hash ^ hash >> 15) * 0x85EB_CA6B).to_array();
         }
-        self.gaps.truncate(count);
+        self.kinds.truncate(count);
     }
 }
 
 /// For each word, with slack. The counts of the first word, and from the last on, are 0.
 pub struct Gaps<'a> {
-    /// At least the number of gaps in the document that have the same characters on either side as
-    /// the gap before the word.
+    /// A number of gaps that have the same characters on either side as the gap before the word,
+    /// or more.
     pub counts: &'a [u32],
     /// The word's bytes.
     pub lengths: &'a [u32],
 }
 
+/// Which gaps are counted for each gap.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Counting {
+    /// Itself and those before it.
+    SoFar,
+    All,
+}
+
 #[derive(Default)]
 pub struct Sketch {
     outlines: Lazy<Outlines>,
-    gaps_are_counted: bool,
+    /// What `gap_counts` holds.
+    counted: Option<Counting>,
+    gap_counts: Buffer<u32>,
+    /// By kind.
+    totals: Buffer<u32>,
     /// The `n` that `echoes` is for, or 0.
     echo_length: usize,
     echoes: Vec<[u32; 2]>,
@@ -78,28 +96,34 @@ pub struct Sketch {
 impl Sketch {
     pub(super) fn forget(&mut self) {
         self.outlines.forget();
-        self.gaps_are_counted = false;
+        self.counted = None;
         self.echo_length = 0;
     }
 
-    /// There must be a word.
-    pub fn gaps(&mut self, text: &Text, words: &Words) -> Gaps<'_> {
-        let Outlines { gaps, lengths, .. } = self
+    /// There must be a word. Once all gaps were counted, they stay so.
+    pub fn gaps(&mut self, text: &Text, words: &Words, counting: Counting) -> Gaps<'_> {
+        let Outlines { kinds, lengths, .. } = self
             .outlines
             .get(|outlines| dispatch!(level(), simd => outlines.draw(simd, text, words)));
-        if !std::mem::replace(&mut self.gaps_are_counted, true) {
-            let (gaps, slack) = gaps.stale_with_slack(words.count()).split_at_mut(words.count());
-            let mut counts = [0; GAP_KINDS];
-            for &kind in &gaps[1..] {
-                counts[kind as usize % GAP_KINDS] += 1;
+        let (counts, slack) =
+            self.gap_counts.stale_with_slack(kinds.len()).split_at_mut(kinds.len());
+        let totals = &mut self.totals.stale(GAP_KINDS)[..GAP_KINDS];
+        if self.counted.is_none() {
+            totals.fill(0);
+            for (count, &kind) in counts[1..].iter_mut().zip(&kinds[1..]) {
+                totals[kind as usize % GAP_KINDS] += 1;
+                *count = totals[kind as usize % GAP_KINDS];
             }
-            for gap in &mut gaps[1..] {
-                *gap = counts[*gap as usize % GAP_KINDS];
-            }
-            gaps[0] = 0;
+            counts[0] = 0;
             slack[..LANES].fill(0);
+            self.counted = Some(Counting::SoFar);
         }
-        Gaps { counts: gaps.with_slack(), lengths: lengths.with_slack() }
+        if counting == Counting::All && self.counted.replace(counting) != Some(counting) {
+            for (count, &kind) in counts[1..].iter_mut().zip(&kinds[1..]) {
+                *count = totals[kind as usize % GAP_KINDS];
+            }
+        }
+        Gaps { counts: self.gap_counts.with_slack(), lengths: lengths.with_slack() }
     }
 
     /// Runs of words, as first and last, at which an `n`-gram starts that may have come earlier.
@@ -138,18 +162,18 @@ fn find_echoes<S: Simd>(
 ) {
     let (one, mask) = (u32x16::splat(simd, 1), (filter.len() - 1) as u32);
     let filter = &mut filter[..mask as usize + 1];
+    let shift = mask.leading_zeros();
     let (mut cells, mut marks) = ([0; BLOCK], [0; BLOCK]);
     for start in (0..count).step_by(BLOCK) {
         let hashes = &hashes[start..][..BLOCK + n - 1];
         for at in (0..BLOCK).step_by(LANES) {
             let mut hash = load(simd, hashes, at);
             for word in 1..n {
-                hash = (hash ^ hash >> 7) + load(simd, hashes, at + word);
+                hash = hash + hash + load(simd, hashes, at + word);
             }
-            hash = (hash ^ hash >> 15) * 0x85EB_CA6B;
-            store(hash ^ hash >> 16, &mut cells, at);
+            store(hash >> shift, &mut cells, at);
             store(
-                one << (hash >> 27) | one << (hash >> 22 & 31) | one << (hash >> 17 & 31),
+                one << (hash >> 3 & 31) | one << (hash >> 8 & 31) | one << (hash >> 13 & 31),
                 &mut marks,
                 at,
             );

@@ -53,7 +53,7 @@ impl Spaces {
     }
 
     #[inline(always)]
-    pub fn masks(&self) -> impl Iterator<Item = Masks> {
+    pub fn masks(&self) -> impl ExactSizeIterator<Item = Masks> {
         self.masks.iter().map(|&[spaces, follows]| Masks {
             spaces,
             starts: follows & !spaces,

@@ -73,6 +73,7 @@ pub struct Words {
     edges: Buffer<u32>,
     chars: usize,
     splitter: usize,
+    reach: usize,
     segments: Vec<Span>,
 }
 
@@ -98,6 +99,11 @@ impl Words {
         self.chars
     }
 
+    /// No word is empty, and none ends after this byte. Unsafe code relies on both.
+    pub(super) fn reach(&self) -> usize {
+        self.reach
+    }
+
     /// Whether these are the words of `str.split()`.
     pub fn are_spaced(&self) -> bool {
         self.splitter == Splitter::WhiteSpace.identity()
@@ -109,7 +115,7 @@ impl Words {
         for (block, masks) in spaces.masks().enumerate() {
             found += list(simd, block * BLOCK, masks.starts | masks.ends, &mut edges[found..]);
         }
-        self.chars = spaces.chars;
+        (self.chars, self.reach) = (spaces.chars, spaces.masks().len() * BLOCK);
     }
 
     pub(super) fn segment(
@@ -121,6 +127,10 @@ impl Words {
         let inner = stripped(text.bytes());
         self.segments.clear();
         segmenter.segment(&text.bytes()[inner.clone()], strict, &mut self.segments)?;
+        assert!(
+            self.segments.iter().all(|&[start, end]| start < end && end as usize <= inner.len())
+        );
+        self.reach = inner.end;
         let found = self.segments.as_flattened();
         for (edge, found) in self.edges.stale(found.len()).iter_mut().zip(found) {
             *edge = found + inner.start as u32;

@@ -5,6 +5,7 @@ pub mod characters;
 pub mod code;
 pub mod lines;
 pub mod ngrams;
+mod phrases;
 pub mod scripts;
 pub mod substring;
 pub mod urls;

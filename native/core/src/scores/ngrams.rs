@@ -2,14 +2,13 @@
 
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
-use memchr::memmem;
 
+use super::phrases::{covered, phrase_length};
 use super::{Score, Undefined, share};
-use crate::allocation::Grow;
 use crate::cpython::{Members, SetOrder};
 use crate::index::ngrams::Counted;
-use crate::index::sketch::{ECHO_WORDS, Gaps};
-use crate::index::text::{LOOKAHEAD, Text};
+use crate::index::sketch::{Counting, ECHO_WORDS, Gaps};
+use crate::index::text::Text;
 use crate::index::words::Splitter;
 use crate::index::{Document, Span};
 use crate::lanes::{LANES, load};
@@ -21,76 +20,6 @@ const TOO_SHORT: f64 = 1.0;
 const FEW_SEARCHES: usize = 4;
 /// And for this many, less than also counting them.
 const MANY_SEARCHES: usize = 24;
-
-/// The characters that `text.replace(" ".join(ngram), "")` removes.
-fn covered(text: &Text, ngram: &[Span]) -> usize {
-    let whole = [ngram[0][0], ngram[ngram.len() - 1][1]];
-    let is_spaced = |pair: &[Span]| text.at([pair[0][1], pair[1][0]]) == b" ";
-    if ngram.windows(2).all(is_spaced) {
-        return occurrences(text, text.at(whole)) * text.chars_in(whole);
-    }
-    let mut phrase = Vec::new();
-    phrase.make_room((whole[1] - whole[0]) as usize + ngram.len());
-    for &word in ngram {
-        phrase.extend_from_slice(text.at(word));
-        phrase.push(b' ');
-    }
-    phrase.pop();
-    occurrences(text, &phrase) * phrase_length(text, ngram)
-}
-
-/// Python's `text.count(phrase)`.
-fn occurrences(text: &Text, phrase: &[u8]) -> usize {
-    dispatch!(level(), simd => search(simd, text, phrase))
-        .unwrap_or_else(|| memmem::find_iter(text.bytes(), phrase).count())
-}
-
-/// Setting up `memmem` costs as much as this search. But only `memmem` is always linear, so this
-/// gives up once near misses may have cost several passes over the text.
-#[simd]
-fn search<S: Simd>(simd: S, text: &Text, phrase: &[u8]) -> Option<usize> {
-    let last = (phrase.len() - 1).min(LOOKAHEAD - 1);
-    let byte = |at: usize| (at % LOOKAHEAD, phrase[at]);
-    let [a, b, c, d] = [byte(0), byte(last / 3), byte(last - last / 3), byte(last)];
-    let (mut count, mut searched, mut patience) = (0, 0, 8 * text.bytes().len());
-    for block in text.blocks(simd) {
-        let likely = block.is(a.1)
-            & block.ahead(b.0).is(b.1)
-            & block.ahead(c.0).is(c.1)
-            & block.ahead(d.0).is(d.1);
-        let mut bits = likely.to_bitmask();
-        while bits != 0 {
-            let start = block.start + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            if start < searched {
-                continue;
-            }
-            if text.bytes().get(start..start + phrase.len()) == Some(phrase) {
-                (count, searched) = (count + 1, start + phrase.len());
-            } else {
-                patience = patience.checked_sub(phrase.len())?;
-            }
-        }
-    }
-    Some(count)
-}
-
-#[inline(always)]
-fn phrase_length(text: &Text, ngram: &[Span]) -> usize {
-    let Some((first, last)) = ngram.first().zip(ngram.last()) else { return 0 };
-    let (spaces, whole) = (ngram.len() - 1, [first[0], last[1]]);
-    // Where one byte parts each word from the next, the text itself has the phrase's length.
-    let gaps =
-        ngram.iter().zip(&ngram[1..]).fold(0, |odd, (word, next)| odd | (next[0] - word[1]) ^ 1);
-    if gaps == 0 {
-        return text.chars_in(whole);
-    }
-    let mut length = spaces;
-    for &word in ngram {
-        length += text.chars_in(word);
-    }
-    length
-}
 
 pub fn top(document: &mut Document, splitter: &Splitter, n: isize, order: &SetOrder) -> Score {
     let (text, words, ngrams) = document.ngrams(splitter)?;
@@ -146,8 +75,13 @@ pub fn top_is_within(
         return Ok(false);
     }
     let (n, spans, allowance) = (n as usize, words.spans(), allowance(text, limit));
-    let gaps = sketch.gaps(text, words);
-    Ok(dispatch!(level(), simd => check_each_length(simd, text, spans, gaps, n, allowance)))
+    let mut check = |counting, searches| {
+        let gaps = sketch.gaps(text, words, counting);
+        dispatch!(level(), simd => check_each_length(simd, text, spans, gaps, n, allowance, searches))
+    };
+    // The gaps so far bound the n-gram whose last occurrence is here. But that may be a part of the
+    // one that stands here, so a search settles a doubt only with all gaps counted.
+    Ok(check(Counting::SoFar, 0) || check(Counting::All, MANY_SEARCHES))
 }
 
 /// Each common length gets a loop of its own, which is unrolled.
@@ -159,12 +93,13 @@ fn check_each_length<S: Simd>(
     gaps: Gaps,
     n: usize,
     allowance: usize,
+    searches: usize,
 ) -> bool {
     match n {
-        2 => all_are_within(simd, text, words, gaps, 2, allowance),
-        3 => all_are_within(simd, text, words, gaps, 3, allowance),
-        4 => all_are_within(simd, text, words, gaps, 4, allowance),
-        _ => all_are_within(simd, text, words, gaps, n, allowance),
+        2 => all_are_within(simd, text, words, gaps, 2, allowance, searches),
+        3 => all_are_within(simd, text, words, gaps, 3, allowance, searches),
+        4 => all_are_within(simd, text, words, gaps, 4, allowance, searches),
+        _ => all_are_within(simd, text, words, gaps, n, allowance, searches),
     }
 }
 
@@ -176,9 +111,10 @@ fn all_are_within<S: Simd>(
     Gaps { counts, lengths }: Gaps,
     n: usize,
     allowance: usize,
+    mut searches: usize,
 ) -> bool {
     // The products are rounded, by far less than this leaves over.
-    let (safe, mut searches) = (allowance as f32 * 0.999, 0);
+    let safe = allowance as f32 * 0.999;
     let (counts, lengths) = (&counts[..words.len() + LANES], &lengths[..words.len() + LANES]);
     let mut at = 0;
     while at + n + LANES <= counts.len() {
@@ -200,7 +136,7 @@ fn all_are_within<S: Simd>(
     true
 }
 
-/// Search the text for the `n`-grams that start at the bits of `doubtful`, if they are not too many.
+/// Search the text for the `n`-grams that start at the bits of `doubtful`, while `searches` are left.
 #[cold]
 #[inline(never)]
 fn are_within(
@@ -212,8 +148,9 @@ fn are_within(
     searches: &mut usize,
 ) -> bool {
     (0..LANES).filter(|start| doubtful >> start & 1 == 1).all(|start| {
-        *searches += 1;
-        *searches <= MANY_SEARCHES && covered(text, &words[start..start + n]) <= allowance
+        let may_search = *searches > 0;
+        *searches = searches.saturating_sub(1);
+        may_search && covered(text, &words[start..start + n]) <= allowance
     })
 }
 
@@ -297,13 +234,6 @@ mod tests {
                 prop_assert!(duplicate == 0.0 || !duplicate_is_within(document, words, n, below(duplicate, slack)).unwrap());
             }
         }
-    }
-
-    #[test]
-    fn a_long_phrase_is_counted_among_many_near_misses() {
-        let (run, mut text) = ("a".repeat(40), Text::default());
-        text.load(Source::Utf8(format!("{0}{run}b{0}{run}b", "a".repeat(500)).as_bytes()));
-        assert_eq!(occurrences(&text, format!("{run}b").as_bytes()), 2);
     }
 
     #[test]

@@ -217,3 +217,40 @@ fn count_common<S: Simd>(simd: S, text: &Text, words: &[Span], stop_at: u32) -> 
     }
     count
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::index::Index;
+    use crate::simd::available;
+    use crate::source::Source;
+
+    const TEXT: &str = r"((#|\.\.\.|…|\[…\]|-»|\(\.\.\.\)|[1é€a]{1,3}|[1€]{60,140}|the|to|with)[ \u{A0}]{0,2}){1,40}";
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn scores_from_bit_masks_are_those_of_the_words(string in TEXT) {
+            let (words, mut index) = (Vec::from_iter(string.split_whitespace()), Index::reused());
+            let document = &mut index.open(Source::Utf8(string.as_bytes()), false);
+            let count = |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).count();
+            let symbols = count(|word| is_symbol(word.as_bytes()));
+            let lettered = count(|word| word.chars().any(char::is_alphabetic));
+            for (_, level) in available() {
+                let (text, spaces) = document.spaces();
+                let found = dispatch!(level, simd => spaced_symbols(simd, text, spaces));
+                prop_assert_eq!(found.ok(), ratio(symbols, words.len()).ok());
+                let found = dispatch!(level, simd => spaced_words_with_letters(simd, text, spaces));
+                prop_assert_eq!(found.ok(), ratio(lettered, words.len()).ok());
+            }
+            let common = count(|word| COMMON_WORDS.contains(&word)) as f64;
+            prop_assert_eq!(common_english_words(document, f64::NAN).unwrap(), common);
+            let longest = words.iter().map(|word| word.chars().count()).max().unwrap() as f64;
+            prop_assert_eq!(long_word(document, &Splitter::WhiteSpace).unwrap(), longest);
+            prop_assert!(!long_word_is_within(document, &Splitter::WhiteSpace, longest - 1.0).unwrap());
+        }
+    }
+}
