@@ -46,7 +46,8 @@ def measure(kind, size):
 
 if __name__ == "__main__":
     megabytes = int(sys.argv[1]) if sys.argv[1:] else 50
-    print(f"| document | seconds, {megabytes // 10} and {megabytes} MB | peak bytes a character | MB held |")
+    sizes = f"{megabytes // 10} and {megabytes} MB"
+    print(f"| document | seconds, {sizes} | peak bytes a character | MB held after |")
     print("|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as children:
         for kind in DOCUMENTS:

@@ -3,7 +3,8 @@
 from math import inf
 from typing import Any
 
-from bs4 import BeautifulSoup, CData, NavigableString
+from bs4 import BeautifulSoup
+from bs4.element import CData, NavigableString
 
 from nemo_sklearn.errors import LimitError
 
