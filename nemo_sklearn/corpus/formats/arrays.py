@@ -128,7 +128,7 @@ def compacted(leaf: Any) -> Any:
     return pa.DictionaryArray.from_arrays(indices, entries, ordered=leaf.type.ordered)
 
 
-def row_sizes(array: Any) -> NDArray[np.int64]:
+def row_sizes(array: Any) -> Any:
     """Roughly how many bytes each row takes once dictionaries and views are expanded."""
     kind, count = array.type, len(array)
     if not count:
@@ -136,8 +136,7 @@ def row_sizes(array: Any) -> NDArray[np.int64]:
     if pa.types.is_dictionary(kind):
         entries = np.append(row_sizes(array.dictionary), 0)
         indices = _buffer(array, np.dtype(str(kind.index_type)))[:count].astype(np.int64)
-        sizes: NDArray[np.int64] = entries.take(indices, mode="clip")  # a null's index is arbitrary
-        return sizes
+        return entries.take(indices, mode="clip")  # a null's index is arbitrary
     if _is_view(kind):
         return _buffer(array, np.dtype((np.int32, 4)))[:count, 0].astype(np.int64).clip(0)
     if kind in (pa.string(), pa.binary(), pa.large_string(), pa.large_binary()):
