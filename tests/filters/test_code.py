@@ -20,7 +20,7 @@ from nemo_sklearn import FilterSelector, filters
 from nemo_sklearn._native import Texts
 from nemo_sklearn.filters.library import LibraryFilter
 from nemo_sklearn.plan.steps import adopt
-from nemo_sklearn.text import python_comments
+from nemo_sklearn.text import html_text, python_comments
 from nemo_sklearn.text.operators import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -132,8 +132,10 @@ def test_a_page_that_cannot_be_parsed_is_rejected_unless_strict(page):
             ours.score_batch(Texts([page]), Settings(strict=True))
 
 
-def test_a_page_that_takes_quadratic_time_is_rejected():
-    pages = ["<br>" * 9000 + "</br>" * 20_000, "text<br>" * 2000]
+def test_a_page_that_takes_quadratic_time_is_rejected(monkeypatch):
+    monkeypatch.setattr(html_text, "_STEPS_A_PAGE", 0)  # At the true limits, this takes seconds.
+    monkeypatch.setattr(html_text, "_STEPS_A_CHARACTER", 100)
+    pages = ["<br>" * 2000 + "</p>" * 2000, "text<br>" * 2000]
     scores = filters.HTMLBoilerplateFilter().score_batch(Texts(pages), Settings())
     np.testing.assert_array_equal(scores, [np.nan, 0.5])
 
