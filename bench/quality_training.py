@@ -4,10 +4,11 @@
 
 Each document is made of runs of words drawn from the corpus, so that none is a copy of another. The
 memory is how far the peak resident size rises above what the process held before `fit`. Each size
-runs in a process of its own. This needs Linux.
+runs in a process of its own. This needs Linux with glibc.
 """
 
 import argparse
+import ctypes
 import random
 import re
 import time
@@ -36,6 +37,7 @@ def measure(words, megabytes, length):
         # One label in ten is wrong, or the SVM would have little to do after its first pass.
         labels.append(label ^ (draw.random() < 0.1))
         characters += len(texts[-1])
+    ctypes.CDLL(None).malloc_trim(0)  # or `fit` would reuse freed memory that is still resident
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, start = resident_bytes("VmRSS"), time.process_time()
     QualityClassifier(threads=1).fit(texts, labels)

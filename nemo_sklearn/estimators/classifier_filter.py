@@ -12,7 +12,7 @@ from nemo_sklearn.estimators.model_filter import TrainedFilter
 from nemo_sklearn.estimators.quality_classifier import probabilities_of
 from nemo_sklearn.filters.base import Judgement
 from nemo_sklearn.filters.rules import Thresholds
-from nemo_sklearn.text.operators import Settings, derived, runs_stock
+from nemo_sklearn.text.operators import Settings, runs_stock
 
 
 @dataclass
@@ -64,7 +64,7 @@ class ClassifierFilter(TrainedFilter):
                 "lacks. Use RegressorFilter for a regressor, or wrap a classifier in "
                 "CalibratedClassifierCV."
             )
-        _ = self._kept
+        self._kept()
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         return self._score(self._probabilities(texts, settings))
@@ -81,7 +81,6 @@ class ClassifierFilter(TrainedFilter):
             state = state | {"pos_label": _format_1_label(state["classifier"])}
         vars(self).update(state)
 
-    @derived
     def _kept(self) -> list[int]:
         """The positions of the classes to keep."""
         classes = _classes_of(self._model)
@@ -106,7 +105,7 @@ class ClassifierFilter(TrainedFilter):
         return self._foreign_output(texts, len(_classes_of(self._model)))
 
     def _score(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.minimum(probabilities[:, self._kept].sum(axis=1), 1.0)
+        return np.minimum(probabilities[:, self._kept()].sum(axis=1), 1.0)
 
 
 def as_in_format_1(item: Any) -> Any:

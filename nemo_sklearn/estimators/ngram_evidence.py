@@ -19,21 +19,26 @@ Blocks = Sequence[Sequence[Any]]
 """Pairs of a view of the text and the n-gram lengths that are counted in it."""
 
 _BLOCKS_AND_NORMS: Final = (
-    ("characters", (4,), 1.0),
-    ("ideographs", (1, 2), 0.6),
-    ("words", (1,), 0.7),
-    ("words", (2,), 0.3),
-    ("skeleton", (2,), 0.5),
-    ("lengths", (3,), 0.6),
-    ("repeats", (4,), 0.6),
-    ("edges", (1,), 0.15),
+    ("characters", (4,), (1.0, 1.0)),
+    ("ideographs", (1, 2), (0.6, 0.6)),
+    ("words", (1,), (0.7, 0.7)),
+    ("words", (2,), (0.3, 0.3)),
+    ("skeleton", (2,), (0.55, 0.3)),
+    ("lengths", (3,), (0.7, 0.35)),
+    ("repeats", (3,), (0.7, 0.35)),
+    ("edges", (1,), (0.15, 0.15)),
 )
-"""The norm of a block's TF-IDF vector sets how much the SVM relies on it."""
+"""The norm of a block's TF-IDF vector, for classes and for grades, sets how much it is relied on.
+
+Grades depend more on what a text says, and less on its form.
+"""
 _EPOCHS: Final = 5
 PASSES: Final = _EPOCHS + 2
 """How often `NgramEvidence` reads the text, as it counts for `advance`."""
 _CLASSIFIER_C: Final = 1.5
 _REGRESSOR_C: Final = 0.5
+_LEAST_WEIGHT: Final = 1e-12
+"""The solver divides by a weight, in single precision."""
 _SMOOTHING: Final = 0.3
 _STATISTICS: Final = 4
 _CHARACTERS_PER_CALL: Final = 1 << 22
@@ -149,11 +154,13 @@ class NgramEvidence:
     ) -> features.Solver:
         documents, target = self._documents, self._target
         scales = np.log((1 + len(documents)) / (1 + counts.astype(np.float32))) + 1
-        for block, (*_, norm) in enumerate(_BLOCKS_AND_NORMS):
-            own = self._block_of == block
+        for block, (*_, norms) in enumerate(_BLOCKS_AND_NORMS):
+            own, norm = self._block_of == block, norms[0 if target.is_class else 1]
             # Scaling each document's vector again, after the IDF, would not be linear.
             scales[own] *= norm / np.sqrt(np.average(scales[own] ** 2, weights=counts[own] + 1e-9))
-        costs = documents.weights * (_CLASSIFIER_C if target.is_class else _REGRESSOR_C)
+        costs = documents.weights.clip(_LEAST_WEIGHT) * (
+            _CLASSIFIER_C if target.is_class else _REGRESSOR_C
+        )
         solver = features.Solver(self._layout, scales, target.values, costs, folds, target.is_class)
         calls = 1 + documents.lengths.sum() // _CHARACTERS_PER_CALL
         for _ in range(_EPOCHS):

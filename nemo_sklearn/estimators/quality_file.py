@@ -30,6 +30,15 @@ FORMAT_VERSION: Final = 1
 _NAME: Final = b"nemo-sklearn quality model, format "
 _DIGEST_BYTES: Final = 32
 _MODELS: Final = {kind.__name__: kind for kind in (QualityClassifier, QualityRegressor)}
+_MALFORMED: Final = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+"""What a header with a missing entry, or with one of the wrong type or size, leads to."""
 _OPTIONS: Final = ("C", "text_column", "hash_seed", "random_state")
 """The parameters that are stored as they are. `threads` belongs to the machine, and is not."""
 
@@ -84,7 +93,7 @@ def load_model(path: str | os.PathLike[str]) -> QualityClassifier | QualityRegre
         )
     try:
         return _model(json.loads(header), np.frombuffer(weights, "<f4").astype(np.float32))
-    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except _MALFORMED as error:
         raise ValueError(
             f"{path} does not hold a model that this release can use "
             f"({type(error).__name__}: {error}). Save it again, or upgrade nemo-sklearn."

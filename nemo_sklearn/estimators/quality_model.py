@@ -9,6 +9,7 @@ from functools import reduce
 from math import inf
 from numbers import Real
 from typing import Any, Final
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,8 @@ _FORMAT_1_BLOCKS: Final = [
 """The n-grams of a model that was pickled before models recorded theirs."""
 _LONG_FIT: Final = 100_000_000
 """The characters to read, over all passes, from which a fit takes seconds and gets a bar."""
+_SCORER_COPIES: Final = WeakKeyDictionary[ScoreTransformer, dict[int | None, ScoreTransformer]]()
+"""Scorers by their number of threads. A filter would otherwise build a plan for every batch."""
 
 
 class QualityModel(SavedEstimator):
@@ -181,7 +184,10 @@ class QualityModel(SavedEstimator):
         """The centred scores. A missing score counts as the mean."""
         scorer = self.scorer_
         if scorer.threads != threads:
-            scorer = copy.copy(scorer).set_params(threads=threads)
+            copies = _SCORER_COPIES.setdefault(scorer, {})
+            if threads not in copies:
+                copies[threads] = copy.copy(scorer).set_params(threads=threads)
+            scorer = copies[threads]
         scores: Floats = np.nan_to_num(_compressed(scorer.transform(texts)) - self.score_center_)
         return scores
 

@@ -155,6 +155,10 @@ def test_a_weight_is_the_same_as_copies_whatever_the_order_or_the_scale(corpus, 
     )
 
 
+def test_weights_may_differ_by_any_factor(corpus, unseen):
+    assert QualityClassifier().fit(*corpus, [1e-200] * 4 + [1] * 36).score(*unseen) == 1
+
+
 def topical(count, label, draw):
     """Random words, of which one in eight belongs to the document's class."""
     words = [
