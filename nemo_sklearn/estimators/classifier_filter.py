@@ -105,7 +105,8 @@ class ClassifierFilter(TrainedFilter):
         return self._foreign_output(texts, len(_classes_of(self._model)))
 
     def _score(self, probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.minimum(probabilities[:, self._kept()].sum(axis=1), 1.0)
+        scores: NDArray[np.float64] = probabilities[:, self._kept()].sum(axis=1)
+        return scores.clip(max=1.0)
 
 
 def as_in_format_1(item: Any) -> Any:

@@ -59,7 +59,7 @@ def grades_of(y: Any, count: int) -> NDArray[np.float64]:
     """One finite number per document."""
     y = _column_of("y", y, count)
     try:
-        grades = y.astype(np.float64)
+        grades: NDArray[np.float64] = y.astype(np.float64)
     except ValueError as error:
         raise ValueError(
             f"y must be numbers ({error}). For classes, use QualityClassifier."

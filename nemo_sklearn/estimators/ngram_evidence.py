@@ -129,17 +129,19 @@ class NgramEvidence:
         self._mean_tables[:-1] -= center[..., None]
 
     def fold_in(
-        self, of_margins: float, of_parts: Floats, of_statistics: Floats
-    ) -> tuple[Table, float]:
-        """The weight table and the constant that give this linear model of the columns.
+        self, of_margins: float, of_parts: Floats, of_statistics: Floats, constant: float
+    ) -> Table:
+        """The weight table that gives this linear model of the columns, plus `constant`.
 
         A new document gets the mean of the folds' models.
         """
         bayes, svm = self._mean_tables[:-1], self._mean_tables[-1]
         present = np.einsum("scb,sc->cb", bayes, of_statistics.reshape(_STATISTICS, -1))
         frequent = svm * (of_margins + of_parts[self._block_of, None])
-        table = np.stack([present, frequent], axis=-1, dtype=np.float32)
-        return table, of_margins * self._mean_intercept
+        # Every document that is not blank has a word or a mark, over which a constant is averaged.
+        words = self._block_of == default_blocks().index(["words", [1]])
+        present[words] += constant + of_margins * self._mean_intercept
+        return np.stack([present, frequent], axis=-1, dtype=np.float32)
 
     def _counts(self, chosen: NDArray[np.bool_]) -> NDArray[np.uint32]:
         """How many of the chosen documents have each bucket: on the lower side, then the upper."""

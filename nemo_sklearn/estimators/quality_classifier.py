@@ -93,7 +93,8 @@ class QualityClassifier(ClassifierMixin, QualityModel):  # type: ignore[misc]
         groups = None if groups is None else groups_of(groups, len(texts))
         _require_two_of_each(classes, labels, weights > 0, groups)
         scorer = self._fit_scorer(X)
-        documents = Documents.of(texts, labels * 1.0, weights, labels, groups, self.threads)
+        numbers = labels.astype(np.float64)
+        documents = Documents.of(texts, numbers, weights, labels, groups, self.threads)
         modelled = range(len(classes)) if len(classes) > 2 else [1]
         members = [documents.labels == label for label in modelled]
         self._fit(scorer, documents, [Target(2.0 * own - 1, own, True) for own in members])
@@ -179,7 +180,7 @@ def _require_two_of_each(
 def _guess_for_blank(classes: NDArray[Any], documents: Documents) -> Floats:
     """The lowest class. Names have no order of merit, so for them the shortest documents decide."""
     if not isinstance(classes[0], str) or not len(documents):
-        return 1.0 * (np.arange(len(classes)) == 0)
+        return np.eye(1, len(classes)).ravel()
     shortest = documents.lengths <= np.quantile(documents.lengths, _SHORTEST_SHARE)
     labels = documents.labels[shortest].astype(np.intp)
     return np.bincount(labels, minlength=len(classes)) / len(labels)

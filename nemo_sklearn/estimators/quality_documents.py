@@ -54,7 +54,7 @@ class Documents:
         is_first = np.ones(len(rows), dtype=bool)
         is_first[1:] = (np.diff(digests[rows]) != 0) | (np.diff(labels[rows]) != 0)
         distinct, position = rows[is_first], np.cumsum(is_first) - 1
-        totals = np.bincount(position, weights[rows] / weights.max())
+        totals = np.bincount(position, weights[rows] / weights.max()).astype(np.float64)
 
         # A class that is all one text gets two halves of it, to stand in two folds.
         parts = np.where(np.bincount(classes[distinct])[classes[distinct]] == 1, 2, 1)

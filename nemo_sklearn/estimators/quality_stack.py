@@ -58,8 +58,10 @@ def fit_stack(
     coefficients, intercept = stack.fit(C, np.ones(len(sample), dtype=bool))
     coefficients[: ends[-1]] *= trusted
     [of_margins], of_parts, of_statistics, of_scores = np.split(coefficients, ends)
-    table, constant = evidence.fold_in(of_margins, of_parts, of_statistics)
-    return LinearModel(of_scores, table, float(intercept + constant))
+    # The intercept becomes the mean value, so that `explain` compares with an average document.
+    mean = float(np.average(columns @ coefficients, weights=weights))
+    table = evidence.fold_in(of_margins, of_parts, of_statistics, constant=-mean)
+    return LinearModel(of_scores, table, float(intercept + mean))
 
 
 def _sample(

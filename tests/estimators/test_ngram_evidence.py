@@ -119,7 +119,7 @@ def test_the_folded_weights_give_what_the_columns_give(corpus):
     evidence = NgramEvidence(documents, target, rows // 41, rows, draw, None, lambda _: None)
     columns = [evidence.margins[:, None], evidence.parts, evidence.statistics]
     coefficients = [draw.normal(size=each.shape[1]) for each in columns]
-    table, constant = evidence.fold_in(coefficients[0][0], *coefficients[1:])
+    table = evidence.fold_in(coefficients[0][0], *coefficients[1:], constant=-7)
     folded = layout_of(default_blocks(), table.shape[1]).apply(Texts(texts), table[None], None)
     stacked = sum(map(np.matmul, columns, coefficients)).reshape(2, 41).mean(axis=0)
-    np.testing.assert_allclose(folded.sum(axis=(1, 2))[:41] + constant, stacked, atol=1e-3)
+    np.testing.assert_allclose(folded.sum(axis=(1, 2))[:41] + 7, stacked, atol=1e-3)

@@ -244,6 +244,11 @@ def test_an_explanation_names_scores_and_pieces_that_add_up_to_the_log_odds(clas
     assert classifier.explain(text, label=0) == [(feature, -value) for feature, value in pairs]
 
 
+def test_an_explanation_compares_with_an_average_document(classifier, unseen):
+    logits = classifier.decision_function(unseen[0])
+    assert classifier.intercept_ == pytest.approx(logits.mean(), abs=logits.std() / 10)
+
+
 def test_an_explanation_finds_the_word_that_decides_the_class():
     draw = random.Random(0)
 
