@@ -47,7 +47,7 @@ nav:
   - Guides:
       - Moving from NeMo: moving-from-nemo.md
       - scikit-learn: scikit-learn.md
-      - Learning from labels: quality.md
+      - Quality models: quality.md
       - Certification: certification.md
       - The report: report.md
       - The command: command.md
