@@ -80,7 +80,10 @@ def test_the_key_is_never_shown_or_saved(monkeypatch, source):
 
 def test_a_pipeline_file_has_no_key(tmp_path):
     FilterSelector([hasher(hash_key=KEY), WordCountFilter()]).to_yaml(tmp_path / "a.yaml")
-    assert "hash_key: null" in (tmp_path / "a.yaml").read_text()
+    written = (tmp_path / "a.yaml").read_text()
+    assert "anonymize_action: hash" in written
+    assert "open s" not in written
+    assert "***" not in written
 
 
 def test_copies_and_clones_keep_the_key():

@@ -217,7 +217,7 @@ def test_lone_surrogates_stay_and_hide_nothing(labeller):
     text = f"\ud83dAda Lovelace\ud83d {EMAIL}\udc00 http://a.example/\ud83d/ada"
     assert labeller.modify_document(text) == "\ud83d<PERSON>\ud83d <EMAIL_ADDRESS>\udc00 <URL>"
     assert (
-        len(PiiModifier("en", SHAPED, "hash", hash_key="k").modify_document("http://a/\ud83d"))
+        len(PiiModifier("en", SHAPED, "hash", hash_key="k").modify_document("http://a/\ud83d/b"))
         == 64
     )
 

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::dispatch;
 
+use crate::allocation::Grow;
 use crate::simd::level;
 use crate::source::Source;
 use crate::unicode::first_char;
@@ -121,6 +122,7 @@ impl<'a> Text<'a> {
             _ => source,
         };
         bytes.clear();
+        bytes.make_room(source.units() + 2 * MARGIN);
         bytes.resize(source.units() + 2 * MARGIN, 0);
         let out = &mut bytes[MARGIN..MARGIN + source.units()];
         dispatch!(level(), _ => match source {
@@ -198,6 +200,7 @@ fn fold_all<U: Copy + Into<u32>>(units: &[U], out: &mut [u8]) {
 
 fn decode<'a>(mut utf8: &[u8], points: &'a mut Vec<u32>) -> &'a [u32] {
     points.clear();
+    points.make_room(utf8.len());
     while !utf8.is_empty() {
         if let Some((run, rest)) = utf8.split_first_chunk::<RUN>()
             && run.is_ascii()
