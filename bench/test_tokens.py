@@ -21,16 +21,18 @@ def test_count(report, corpus, name, monkeypatch):
         report(f"tokens, {name}", corpus.name, contender, speed)
         return np.ravel(result)
 
-    step = TokenCountFilter(hf_model_name=REAL_TOKENIZERS[name], min_tokens=128)
-    counts = timed("ours", ScoreTransformer([step], threads=1).fit().transform)
-    kept = timed("ours, at least 128", FilterSelector([step], threads=1).fit().mask)
-    assert np.array_equal(kept, counts >= step.min_tokens)
+    def step():
+        return TokenCountFilter(hf_model_name=REAL_TOKENIZERS[name], min_tokens=128)
 
-    theirs = nemo_twin(step)
+    counts = timed("ours", ScoreTransformer([step()], threads=1).fit().transform)
+    kept = timed("ours, at least 128", FilterSelector([step()], threads=1).fit().mask)
+    assert np.array_equal(kept, counts >= 128)
+
+    theirs = nemo_twin(step())
     theirs.load_tokenizer()
     assert np.array_equal(counts, timed("NeMo", lambda X: list(map(theirs.score_document, X))))
 
     # Without the cache of words, each document goes to the crate whole.
     monkeypatch.setattr(token_counts, "_is_additive", lambda *_: False)
-    alone = timed("the crate", ScoreTransformer([step], threads=1).fit().transform)
+    alone = timed("the crate", ScoreTransformer([step()], threads=1).fit().transform)
     assert np.array_equal(counts, alone)
