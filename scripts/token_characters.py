@@ -10,11 +10,12 @@ import sys
 import textwrap
 import unicodedata
 from functools import cache
+from typing import Any, Literal
 
 import regex
 from tokenizers import normalizers, pre_tokenizers
 
-_FORMS = {"NFD": normalizers.NFD(), "NFKC": normalizers.NFKC()}
+_FORMS: dict[Literal["NFD", "NFKC"], Any] = {"NFD": normalizers.NFD(), "NFKC": normalizers.NFKC()}
 _PUNCTUATION = pre_tokenizers.Punctuation()
 _CATEGORY = cache(lambda name: regex.compile(rf"\p{{{name}}}"))
 
