@@ -32,7 +32,7 @@ plugins:
             filters:
               - "!^_"
               - "!_batch$"
-              - "!^(add|examine|is_current|is_filter|load_tokenizer|of|require_.*|score_strings)$"
+              - "!^(add|examine|is_current|is_filter|load_tokenizer|of|require_.*)$"
             heading_level: 3
             merge_init_into_class: true
             separate_signature: true
@@ -44,15 +44,17 @@ plugins:
 
 nav:
   - Quick start: index.md
-  - Guides:
-      - Moving from NeMo: moving-from-nemo.md
-      - scikit-learn: scikit-learn.md
+  - From a raw crawl to a training set: worked-example.md
+  - Three uses:
+      - Pipeline steps: scikit-learn.md
       - Quality models: quality.md
       - Certification: certification.md
-      - The report: report.md
+  - Guides:
+      - Moving from NeMo: moving-from-nemo.md
       - The command: command.md
       - File formats: formats.md
       - Large corpora: large-corpora.md
+      - The report: report.md
       - datasets, Polars and Ray Data: recipes.md
   - Catalogue:
       - Filters and modifiers: filters.md

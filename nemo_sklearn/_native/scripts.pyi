@@ -16,6 +16,9 @@ def main_scripts(texts: Texts, threads: int | None, prefix: int | None = None) -
 def prepared(texts: Texts, threads: int | None) -> Texts:
     """Each text with its white space collapsed, and in lower case if it is mostly capitals."""
 
+def folded(texts: Texts, threads: int | None) -> Texts:
+    """Each row in lower case if most of its letters are capitals."""
+
 def is_shorter(texts: Texts, length: int) -> NDArray[np.bool_]:
     """The rows that have fewer than `length` characters. A null is not one."""
 

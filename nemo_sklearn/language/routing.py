@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nemo_sklearn._native import Texts
+from nemo_sklearn._native import Texts, scripts
 from nemo_sklearn.filters.fasttext import WithModel
 from nemo_sklearn.language.download import downloaded_model
 from nemo_sklearn.plan.routes import NO_ROUTE, OTHERS, Router, Routing
@@ -62,7 +62,9 @@ class ByLanguage(WithModel, Router):
                 raise self._unknown("routes", languages, code)
 
     def route_batch(self, texts: Texts, settings: Settings) -> Routing:
-        probabilities, languages = self.model.language_batch(texts, settings)
+        # fastText does not recognise text in capitals.
+        folded = scripts.folded(texts, settings.threads)
+        probabilities, languages = self.model.language_batch(folded, settings)
         found = languages.tolist()
         route_of = {language: self._route(language) for language in set(found)}
         routes = np.fromiter(map(route_of.__getitem__, found), np.intp, len(found))

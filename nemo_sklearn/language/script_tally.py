@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nemo_sklearn.plan.run import Plan
 
 _SAMPLE: Final = 500
-"""The most documents of one batch that are counted."""
+"""The most documents of one batch that are counted by default."""
 _PREFIX: Final = 200
 """The characters of each that are read."""
 _SUITS_NON_ENGLISH: Final = ("latin", "cyrillic", "greek", "georgian", "hebrew")
@@ -46,7 +46,9 @@ class ScriptTally:
     kept: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, plan: "Plan", texts: Texts, rejected_by: NDArray[np.integer[Any]]) -> Self:
+    def of(
+        cls, plan: "Plan", texts: Texts, rejected_by: NDArray[np.integer[Any]], most: int = _SAMPLE
+    ) -> Self:
         """The tally of one batch. It is empty if `plan` has neither of NeMo's two cascades.
 
         A document that another step rejects, such as a language filter, is not counted.
@@ -59,7 +61,7 @@ class ScriptTally:
         reasons = [n for n, reason in enumerate(plan.reasons) if kinds.get(reason) in english]
         suited = ("latin",) if present & (english - non_english) else _SUITS_NON_ENGLISH
         sample = np.zeros(len(texts), bool)
-        sample[np.linspace(0, len(texts) - 1, min(len(texts), _SAMPLE)).round().astype(int)] = True
+        sample[np.linspace(0, len(texts) - 1, min(len(texts), most)).round().astype(int)] = True
         found = scripts.main_scripts(texts.only(sample), 1, _PREFIX)[sample]
         rejected_by = rejected_by[sample]
         tally = cls()
@@ -89,7 +91,7 @@ class ScriptTally:
         more = ", and others" if len(losses) > _MOST_NAMED else ""
         return (
             "These filters reject nearly every document in scripts that they were not made for. "
-            f"Of those sampled, they rejected {', '.join(losses[:_MOST_NAMED])}{more}. To keep "
+            f"Of those counted, they rejected {', '.join(losses[:_MOST_NAMED])}{more}. To keep "
             "the good text in every script, use the preset multilingual."
         )
 

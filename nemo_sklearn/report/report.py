@@ -107,7 +107,7 @@ class Report:
         self.total += Amount.of(sizes[valid])
         self.kept += Amount.of(sizes[kept])
         self.missing += Amount.of(sizes[valid & (evaluation.rejected_by == len(plan.reasons) - 1)])
-        self.scripts += ScriptTally.of(plan, evaluation.texts, evaluation.rejected_by)
+        self.scripts += ScriptTally.of(plan, evaluation.texts, evaluation.rejected_by, len(records))
         if plan.modified:
             sizes = self._sizes(evaluation.fields.__getitem__, len(records))
         self.output_bytes += int(sizes[kept].sum())

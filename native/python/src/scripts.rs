@@ -1,7 +1,8 @@
 //! `nemo_sklearn._native.scripts`: main scripts, the kernels that know them, and text for fastText.
 
 use nemo_sklearn_core::scores::scripts::{self, Sentences};
-use nemo_sklearn_core::scripts::{NAMES, main_script::main_script, prepare::prepare};
+use nemo_sklearn_core::scripts::prepare::{fold_capitals, prepare};
+use nemo_sklearn_core::scripts::{NAMES, main_script::main_script};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
@@ -34,6 +35,11 @@ fn main_scripts<'py>(
 #[pyfunction]
 fn prepared(py: Python<'_>, texts: &Texts, threads: Option<isize>) -> PyResult<Texts> {
     texts.edit(py, threads, Vec::new, |buffer, source| Some(prepare(source, buffer)))
+}
+
+#[pyfunction]
+fn folded(py: Python<'_>, texts: &Texts, threads: Option<isize>) -> PyResult<Texts> {
+    texts.edit(py, threads, Vec::new, |buffer, source| fold_capitals(source, buffer))
 }
 
 #[pyfunction]
@@ -70,6 +76,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("NAMES", PyTuple::new(module.py(), NAMES)?)?;
     module.add_function(wrap_pyfunction!(main_scripts, module)?)?;
     module.add_function(wrap_pyfunction!(prepared, module)?)?;
+    module.add_function(wrap_pyfunction!(folded, module)?)?;
     module.add_function(wrap_pyfunction!(is_shorter, module)?)?;
     module.add_function(wrap_pyfunction!(spaced, module)?)?;
     module.add_function(wrap_pyfunction!(numbers, module)?)?;

@@ -9,10 +9,17 @@ use crate::unicode::{chars, first_char, is_space};
 
 /// `" ".join(text.split())`, in lower case if most of its letters are capitals.
 pub fn prepare(source: Source, buffer: &mut Vec<u8>) -> Owned {
-    let mut text = collapse_white_space(source.utf8(buffer));
-    if is_mostly_capitals(&text) {
-        text = lower_case(&text);
-    }
+    let text = collapse_white_space(source.utf8(buffer));
+    owned(if is_mostly_capitals(&text) { lower_case(&text) } else { text }, source)
+}
+
+/// The text in lower case if most of its letters are capitals, and otherwise `None`.
+pub fn fold_capitals(source: Source, buffer: &mut Vec<u8>) -> Option<Owned> {
+    let text = source.utf8(buffer);
+    is_mostly_capitals(text).then(|| owned(lower_case(text), source))
+}
+
+fn owned(text: Vec<u8>, source: Source) -> Owned {
     // Text with a lone surrogate must not pass for UTF-8.
     if source.has_surrogate() { Owned::Ucs4(chars(&text).collect()) } else { Owned::Utf8(text) }
 }
