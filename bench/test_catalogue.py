@@ -14,11 +14,8 @@ from pathlib import Path
 import nemo_curator
 import pytest
 import sentencepiece
-import tokenizers
-import transformers
 from nemo_curator.stages.text.filters.heuristic import code as nemo
 from nemo_curator.stages.text.filters.histogram import HistogramFilter
-from nemo_curator.stages.text.filters.token import TokenCountFilter
 
 from nemo_sklearn import ScoreTransformer
 
@@ -68,13 +65,6 @@ def fertility(documents, folder):
     return nemo.TokenizerFertilityFilter(str(folder / "pieces.model"))
 
 
-def token_count(documents, folder):
-    backend = tokenizers.ByteLevelBPETokenizer()
-    backend.train_from_iterator(documents, vocab_size=8000, show_progress=False)
-    backend.save(file := str(folder / "tokenizer.json"))
-    return TokenCountFilter(transformers.PreTrainedTokenizerFast(tokenizer_file=file))
-
-
 def histogram(documents, folder):
     file = folder / "histograms/checkpoint/edunov/cc60_multilingual/clean_hists/en"
     file.parent.mkdir(parents=True)
@@ -84,7 +74,7 @@ def histogram(documents, folder):
 
 
 @contenders
-@pytest.mark.parametrize("train", [fertility, token_count, histogram])
+@pytest.mark.parametrize("train", [fertility, histogram])
 def test_trained(race, corpus, tmp_path, train, contender):
     documents = [text for text in corpus.fresh()[:300] if text]
     time_filter(race, train.__name__, contender, train(documents, tmp_path), documents, corpus.name)

@@ -14,11 +14,10 @@ INTRODUCTION = """\
 
 # Filters and modifiers
 
-A class that NeMo has keeps NeMo's name, parameters and defaults, and those that NeMo 1.4 lacks are
-marked with a dagger (†). The [API reference](api.md) lists every parameter.
-The *name* is that of the column, the reason and the nested parameters (`word_count__min_words`).
-A range of scores includes its ends. *Runs* says whether the Rust core does the work, or which library
-does.
+A class that NeMo has keeps NeMo's name, parameters and defaults. Those that NeMo 1.4 lacks are
+marked with a dagger (†). The [API reference](api.md) lists every parameter. The *name* is that of
+the column, the reason and the nested parameters (`word_count__min_words`). A range of scores
+includes its ends. *Runs* says whether the Rust core does the work, or which library does.
 """
 
 
@@ -64,10 +63,10 @@ RULE_NOTES = {
 LIBRARIES = {
     "GeneralCommentToCodeFilter": "comment_parser",
     "HTMLBoilerplateFilter": "BeautifulSoup",
-    "PiiModifier": "native; spaCy for names, places and dates",
-    "PythonCommentToCodeFilter": "Python's tokenizer and parser",
+    "PiiModifier": "natively; spaCy for names, places and dates",
+    "PythonCommentToCodeFilter": "natively, with Python's parser",
     "RangeFilter": "in Python",
-    "TokenCountFilter": "natively, or transformers",
+    "TokenCountFilter": "natively, or by transformers",
     "TokenizerFertilityFilter": "SentencePiece",
     "UnicodeReformatter": "ftfy, behind a native screen",
 }

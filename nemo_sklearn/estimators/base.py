@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Final, Literal, Self
 
@@ -199,6 +200,9 @@ class FilterListEstimator(StepEstimator):
 
     fit.__doc__ = StepEstimator.fit.__doc__
 
+    def _from_format_1(self, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"filters": _with_last_labels(state["filters"])}
+
     def _build_plan(self, steps: Sequence[Step]) -> Plan:
         return Plan(steps, self._hash_key(), self.errors, self.threads)
 
@@ -240,6 +244,17 @@ def text_input(tags: Tags) -> Tags:
     tags.input_tags.string = tags.input_tags.allow_nan = True
     tags.input_tags.two_d_array = False
     return tags
+
+
+def _with_last_labels(spec: Any) -> Any:
+    """`spec` as format 1 meant it, in which a classifier with any labels kept its last class."""
+    from nemo_sklearn.estimators.classifier_filter import as_in_format_1  # it imports this module
+
+    if isinstance(spec, list | tuple):
+        return (list if isinstance(spec, list) else tuple)(map(_with_last_labels, spec))
+    if isinstance(spec, Step):
+        return replace(spec, operator=as_in_format_1(spec.operator))
+    return as_in_format_1(spec)
 
 
 def _on_one_column(plan: Plan) -> Plan:

@@ -82,11 +82,8 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
     ['leaf', 'junk']
     """
 
-    # An estimator that was saved in format 1 has none of these three, and behaves as they say.
-    fallback = "estimator"
-    constant_: Any = None
     margin_ = float(np.finfo(np.float32).max)
-    """The size of the margin that `decision_function` gives to a `rejected` class."""
+    """The margin for a `rejected` class. `fit` brings it near those of the training rows."""
 
     def __init__(
         self,
@@ -273,8 +270,15 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
             self.margin_ = float(np.abs(margins).max() + 1)
         return kept, result
 
+    def _from_format_1(self, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"fallback": "estimator"}
+
     def _constant(self) -> Any:
-        return self.constant_ if self.rejected is None and self.fallback == "auto" else None
+        return (
+            vars(self).get("constant_")
+            if self.rejected is None and self.fallback == "auto"
+            else None
+        )
 
     def _for_all_classes(self, own: NDArray[Any], absent: float) -> NDArray[Any]:
         """The estimator's columns, with `absent` for a class that only rejected rows had."""

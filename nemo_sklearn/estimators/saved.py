@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from sklearn.base import BaseEstimator
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 
 
 class SavedEstimator(BaseEstimator):  # type: ignore[misc]
@@ -20,4 +20,8 @@ class SavedEstimator(BaseEstimator):  # type: ignore[misc]
                 f"this {type(self).__name__} was saved in format {version}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade nemo-sklearn."
             )
-        super().__setstate__(state)
+        super().__setstate__(self._from_format_1(state) if version == 1 else state)
+
+    def _from_format_1(self, state: dict[str, Any]) -> dict[str, Any]:
+        """The state that gives the results which `state` gave in format 1."""
+        return state

@@ -10,8 +10,7 @@ import pytest
 import skops.io
 from sklearn.base import clone
 
-from nemo_sklearn import FilterSelector, QualityClassifier, load_model
-from nemo_sklearn.estimators.classifier_filter import as_in_format_1
+from nemo_sklearn import QualityClassifier, load_model
 from nemo_sklearn.filters import (
     DocumentFilter,
     RepeatingTopNGramsFilter,
@@ -168,5 +167,4 @@ def test_a_filter_that_the_release_saved_still_keeps_the_last_class(released):
     from_skops = skops.io.loads(archive, trusted=skops.io.get_untrusted_types(data=archive))
     for selector in (saved["selector"], from_skops):
         assert selector.reasons(TEXTS).tolist() == expected["reasons"]
-    bare = FilterSelector([as_in_format_1(step.operator) for step in saved["bare"].steps_])
-    assert bare.mask(TEXTS).tolist() == [reason is None for reason in expected["bare_reasons"]]
+    assert saved["bare"].reasons(TEXTS).tolist() == expected["bare_reasons"]

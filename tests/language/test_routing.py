@@ -31,5 +31,5 @@ def test_text_in_capitals_takes_its_own_languages_route_unchanged(lid_path):
 
 
 def test_a_code_that_the_model_lacks_is_refused(lid_path):
-    with pytest.raises(ValueError, match="'eng' is not a label .* did you mean 'en'"):
+    with pytest.raises(ValueError, match=r"'eng' is not a label .* did you mean 'en'"):
         FilterSelector(ByLanguage({"eng": []}, lid_path)).fit()

@@ -11,6 +11,7 @@ use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use crate::errors::guarded;
 use crate::strings;
 use crate::texts::Texts;
 
@@ -95,7 +96,8 @@ impl Layout {
         let [channels, buckets] = self.shape();
         Self::check(&weights, 0, &[channels, buckets, 2])?;
         let (source, (weights, _)) = (strings::source(text)?, weights.as_slice()?.as_chunks());
-        let shares = text.py().detach(|| Counter::new(&self.0).explain(source, weights));
+        let shares =
+            text.py().detach(|| guarded(|| Ok(Counter::new(&self.0).explain(source, weights))))?;
         Ok(shares.into_iter().map(|(range, share)| (range.start, range.end, share)).collect())
     }
 }
@@ -132,13 +134,15 @@ impl Solver {
             return Err(PyIndexError::new_err("a row is out of range"));
         }
         py.detach(|| {
-            for row in rows {
-                if let Some(text) = texts.get(row) {
-                    self.solver.visit(text, &mut self.examples[row]);
+            guarded(|| {
+                for row in rows {
+                    if let Some(text) = texts.get(row) {
+                        self.solver.visit(text, &mut self.examples[row]);
+                    }
                 }
-            }
-        });
-        Ok(())
+                Ok(())
+            })
+        })
     }
 
     fn model<'py>(&self, py: Python<'py>, fold: usize) -> PyResult<(Matrix<'py, f32>, f32)> {

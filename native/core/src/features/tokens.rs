@@ -8,6 +8,7 @@ use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use super::{mix, top_half};
+use crate::allocation::Grow;
 use crate::source::Source;
 use crate::unicode::{chars, is_space};
 
@@ -104,6 +105,7 @@ impl Tokens {
                 *out = this | (this & !next & IN_WORD) >> 1;
             }
             let count = word.read(&marked[..run.len() - 1], &mut ended);
+            self.tokens.make_room(count);
             self.tokens.extend(ended[..count].iter().map(|word| {
                 // A mark was read as an empty word.
                 let (is_mark, point) = (word.length == 0, run[word.last as usize]);
@@ -141,6 +143,7 @@ impl Tokens {
     fn decode(&mut self, text: Source<'_>) {
         let characters = &mut self.characters;
         characters.clear();
+        characters.make_room(text.units() + 1);
         match text {
             Source::Utf8(bytes) if !bytes.is_ascii() => characters.extend(chars(bytes)),
             Source::Utf8(units) | Source::Latin1(units) => {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use super::tokens::{Token, Tokens};
 use super::{mix, top_half};
+use crate::allocation::Grow;
 
 /// The longest word that [`View::Skeleton`] keeps.
 const SHORT_WORD: u32 = 3;
@@ -85,6 +86,7 @@ impl Symbols {
         let (characters, tokens) = (text.characters(), text.tokens().iter());
         let symbols = &mut self.symbols;
         symbols.clear();
+        symbols.make_room(tokens.len());
         match view {
             View::Characters => return characters,
             View::Words => {
@@ -99,6 +101,7 @@ impl Symbols {
             View::Ideographs => {
                 // This pass is vectorised, and spares most texts the next.
                 if characters.iter().fold(false, |any, point| any | IDEOGRAPHS.contains(point)) {
+                    symbols.make_room(characters.len());
                     symbols.extend(characters.iter().filter(|point| IDEOGRAPHS.contains(point)));
                 }
             }
