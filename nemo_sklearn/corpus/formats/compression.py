@@ -112,12 +112,14 @@ class _Decompressed(io.RawIOBase):
 
 class _GzipMembers(_Decompressed):
     """ISA-L's reader is three times as fast as Python's, but drops what it decoded in a read that
-    fails. So Python's takes over at the damage, if the file can be read again."""
+    fails. So Python's takes over at the damage, and reads all of a file that cannot be read again.
+    """
 
     def __init__(self, file: BinaryIO, compression: str) -> None:
         super().__init__(file, compression)
-        self._reader = import_module("isal.igzip").IGzipFile(fileobj=file, mode="rb")
         self._can_retry = file.seekable()
+        reader = import_module("isal.igzip").IGzipFile if self._can_retry else gzip.GzipFile
+        self._reader = reader(fileobj=file, mode="rb")
 
     def readinto(self, buffer: Any) -> int:
         try:
