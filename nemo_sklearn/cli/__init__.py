@@ -33,10 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             say(str(error))
             return USAGE_ERROR
         except Unfinished as error:
-            say(f"{str(error).rstrip('.')}. The job is unfinished; the same command resumes it.")
+            say(f"{str(error).rstrip('.')}. The job is unfinished. {_way_on(arguments)}")
             return UNFINISHED
         except KeyboardInterrupt:
-            print("nemo-sklearn: interrupted. The same command resumes the job.", file=sys.stderr)
+            print(f"nemo-sklearn: interrupted. {_way_on(arguments)}", file=sys.stderr)
             return INTERRUPTED
         except BaseException as error:
             if isinstance(error, SystemExit) and arguments is None:  # --help, or a bad option
@@ -47,6 +47,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(redact(format_exc()), file=sys.stderr)
             return UNFINISHED
     return UNREAD_INPUT if summary["problems"] else DONE
+
+
+def _way_on(arguments: object) -> str:
+    if getattr(arguments, "output", None) == "-":
+        return "Standard output is incomplete, and the same command starts again."
+    return "The same command resumes the job."
 
 
 @contextmanager

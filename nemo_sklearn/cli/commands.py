@@ -3,7 +3,6 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
 from contextlib import nullcontext, redirect_stdout
 from typing import Any, Final, TextIO
 
@@ -12,10 +11,8 @@ from nemo_sklearn.cli.files import SingleFile
 from nemo_sklearn.corpus.failures import UsageError, redact, usage_errors
 from nemo_sklearn.corpus.files import run_steps, seed_of
 from nemo_sklearn.corpus.monitor import Monitor
-from nemo_sklearn.corpus.pipeline import run_pipeline
 from nemo_sklearn.corpus.run import interrupted_by_sigterm
 from nemo_sklearn.corpus.search import Search
-from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import STANDARD_STREAM, StandardOutput
 from nemo_sklearn.pipelines import configured_steps, import_modules, read_pipeline
 from nemo_sklearn.plan.layout import with_text_field
@@ -30,20 +27,15 @@ def run_command(arguments: Namespace, stdout: TextIO | None) -> dict[str, Any]:
     is_piped = getattr(arguments, "output", None) == STANDARD_STREAM
     with interrupted_by_sigterm(), redirect_stdout(sys.stderr) if is_piped else nullcontext():
         with usage_errors():
-            copy = arguments.summary and SingleFile(
-                arguments.summary, "summary", arguments.overwrite
-            )
-
-        def check_sources(sources: Sequence[Source]) -> None:
-            if copy:
-                copy.require_not_among(sources)
-
+            copy = None
+            if arguments.summary is not None:
+                copy = SingleFile(arguments.summary, "summary", arguments.overwrite)
         with Monitor() as monitor:
             if arguments.command == "report":
-                summary, output = _report(arguments, monitor, check_sources)
+                summary, output = _report(arguments, monitor, copy)
             else:
                 options = {name: getattr(arguments, name) for name in _JOB_OPTIONS}
-                options["check_sources"] = check_sources
+                options["check"] = copy and copy.require_apart
                 if arguments.command == "run":
                     summary, output = _pipeline(arguments, monitor, **options)
                 else:
@@ -77,6 +69,8 @@ def _filter_or_score(
 
 
 def _pipeline(arguments: Namespace, monitor: Monitor, **options: Any) -> tuple[dict[str, Any], str]:
+    from nemo_sklearn.corpus.pipeline import run_pipeline
+
     with usage_errors():
         import_modules(arguments.imports)
         file = read_pipeline(arguments.pipeline, arguments.overrides)
@@ -84,7 +78,7 @@ def _pipeline(arguments: Namespace, monitor: Monitor, **options: Any) -> tuple[d
 
 
 def _report(
-    arguments: Namespace, monitor: Monitor, check_sources: Callable[[Sequence[Source]], None]
+    arguments: Namespace, monitor: Monitor, copy: SingleFile | None
 ) -> tuple[dict[str, Any], str | None]:
     from nemo_sklearn.corpus.reporting import report_files
 
@@ -92,8 +86,11 @@ def _report(
         steps, seed = _steps(arguments), seed_of(arguments.hash_seed)
         search = Search(arguments.inputs)
         page = SingleFile(arguments.output, "report", arguments.overwrite)
-        page.require_not_among(search.sources)
-        check_sources(search.sources)
+        page.require_apart(search.sources)
+        if copy:
+            copy.require_apart(search.sources)
+            if copy.location.identity() == page.location.identity():
+                raise UsageError("the summary needs a file other than the report's")
     report, summary = report_files(steps, search, monitor, seed, arguments.threads, _FIELD_OPTION)
     if report.total.documents:
         page.write(report.to_html())

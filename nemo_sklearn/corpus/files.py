@@ -18,10 +18,12 @@ from nemo_sklearn.corpus.state import Shard
 from nemo_sklearn.corpus.storage import STANDARD_STREAM, Location, StandardOutput, locate
 from nemo_sklearn.pipelines import steps_of
 from nemo_sklearn.plan.layout import with_scores, with_text_field
-from nemo_sklearn.text.hash_order import settle_seed
+from nemo_sklearn.text.hash_order import hash_key, settle_seed
 from nemo_sklearn.text.operators import check_threads
 
 Path: TypeAlias = str | os.PathLike[str]
+Check: TypeAlias = Callable[[Sequence[Source], Job], None]
+"""A caller's own check of a job, which raises before anything is written."""
 
 _STREAMED: Final = Conversion("jsonl", "none")
 """What goes to standard output."""
@@ -34,13 +36,20 @@ _IN_PYTHON: Final = {
 }
 
 
+class _Default(str):
+    """A default that can be told from the same string given as an argument."""
+
+
+_UNSET_FIELD: Final = _Default("text")
+
+
 def filter_files(
     steps: Any,
     inputs: Path | Iterable[Path],
     output: Path,
     *,
     rejects: Path | None = None,
-    text_field: str = "text",
+    text_field: str = _UNSET_FIELD,
     scores: bool = False,
     shard: tuple[int, int] | None = None,
     hash_seed: int | None = None,
@@ -111,7 +120,7 @@ def score_files(
     output: Path,
     *,
     rejects: Path | None = None,
-    text_field: str = "text",
+    text_field: str = _UNSET_FIELD,
     scores: bool = True,
     shard: tuple[int, int] | None = None,
     hash_seed: int | None = None,
@@ -130,17 +139,19 @@ def score_files(
 def _from_python(
     steps: Any, text_field: str, hash_seed: Any, threads: Any, **options: Any
 ) -> dict[str, Any]:
-    if hasattr(steps, "text_column"):  # an estimator, whose own settings are the defaults
-        if text_field == "text" and isinstance(steps.text_column, str):
-            text_field = steps.text_column
-        hash_seed = getattr(steps, "hash_seed", None) if hash_seed is None else hash_seed
+    field = None if text_field is _UNSET_FIELD else text_field
+    if not isinstance(field, str | None):
+        raise UsageError(f"text_field must be the name of a field, not {field!r}")
+    if hasattr(steps, "_steps"):  # an estimator, whose own settings are the defaults
+        field = _field_of(steps) if field is None else field
+        hash_seed = _fitted_seed(steps) if hash_seed is None else hash_seed
         threads = steps.threads if threads is None else threads
     try:
         with Monitor() as monitor:
             return run_steps(
                 steps,
                 monitor,
-                text_field=None if text_field == "text" else text_field,
+                text_field=field,
                 field_option="text_field=",
                 hash_seed=hash_seed,
                 threads=threads,
@@ -150,6 +161,36 @@ def _from_python(
         for flag, parameter in _IN_PYTHON.items():
             error.args = (str(error).replace(flag, parameter),)
         raise
+
+
+def _field_of(estimator: Any) -> str | None:
+    """The name of the column that the estimator was given, or that `fit` found."""
+    column = estimator.text_column
+    if column is None:
+        column = estimator.text_column_
+        return column if isinstance(column, str) else None
+    if isinstance(column, str):
+        return column
+    if not hasattr(estimator, "feature_names_in_"):
+        raise UsageError(
+            f"text_column={column!r} is a position, but the fields of a record have names. "
+            "Pass text_field."
+        )
+    return str(estimator.feature_names_in_[column])
+
+
+def _fitted_seed(estimator: Any) -> Any:
+    """The estimator's seed. If it has none, `fit` settled one, perhaps in another process."""
+    seed = getattr(estimator, "hash_seed", None)
+    if seed is not None or not hasattr(estimator, "hash_key_"):
+        return seed
+    for seed in (None, 0):
+        if hash_key(seed) == estimator.hash_key_:
+            return seed
+    raise UsageError(
+        "the estimator was fitted under another PYTHONHASHSEED, and breaks ties by that one. "
+        "Pass its value as hash_seed."
+    )
 
 
 def run_steps(
@@ -164,7 +205,7 @@ def run_steps(
     scores: bool,
     reject: bool,
     hash_seed: int | None,
-    check_sources: Callable[[Sequence[Source]], None] = lambda sources: None,
+    check: Check | None = None,
     **how: Any,
 ) -> dict[str, Any]:
     """`filter_files`, or without `reject` `score_files`, for Python and for the command."""
@@ -179,10 +220,11 @@ def run_steps(
         paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         others = rejects_of(rejects)
         search = Search([os.fspath(path) for path in paths], [out, others])
-        check_sources(search.sources)
         recipe = Recipe(steps, seed, score_rejected=scores, has_rejects=rejects is not None)
         conversion = _STREAMED if isinstance(out, StandardOutput) else Conversion()
         job = Job(recipe, out, others, conversion=conversion, field_option=field_option)
+        if check:
+            check(search.sources, job)
     return run_job(job, search, execution, monitor)
 
 

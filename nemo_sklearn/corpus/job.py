@@ -21,10 +21,11 @@ from nemo_sklearn.corpus.formats import (
     FieldSurvey,
     FileFormat,
 )
+from nemo_sklearn.corpus.monitor import say
 from nemo_sklearn.corpus.pieces import TOO_LARGE, Piece, StepError, Verdict
 from nemo_sklearn.corpus.recipe import Recipe
 from nemo_sklearn.corpus.sources import Source
-from nemo_sklearn.corpus.state import settings_digest
+from nemo_sklearn.corpus.state import OLD_JOB, STATE, settings_digest
 from nemo_sklearn.corpus.storage import Location
 from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.tasks import Result
@@ -62,10 +63,8 @@ class Job:
     def load(self) -> None:
         """Load the models, check the job, and work out its `settings`."""
         recipe = self.recipe
-        if self.rejects is not None and self.rejects.identity() == self.out.identity():
-            raise UsageError("the rejects need a folder other than the output folder")
-        if self.rejects is not None and REJECTED_BY in recipe.plan.added:
-            raise UsageError(f"the rejects need the field {REJECTED_BY!r}, which a step writes")
+        if self.rejects is not None:
+            self._check_rejects(self.rejects)
         self.settings: dict[str, Any] = {
             "nemo_curator": NEMO_CURATOR_VERSION,
             "hash_seed": recipe.hash_seed,
@@ -84,6 +83,18 @@ class Job:
         if recipe.is_private and self.rejects is not None:
             # Format 1's rejects held personal data, so such a job is not resumed but done again.
             self.settings["cleaned rejects"] = True
+
+    def _check_rejects(self, rejects: Location) -> None:
+        if rejects.identity() == self.out.identity():
+            raise UsageError("the rejects need a folder other than the output folder")
+        if REJECTED_BY in self.recipe.plan.added:
+            raise UsageError(f"the rejects need the field {REJECTED_BY!r}, which a step writes")
+        if rejects.identity().startswith(f"{self.out.identity()}/"):
+            problem = f"{rejects} is inside {self.out}, so other tools will read the rejects too"
+            # Release 0.1 allowed this, and its jobs can still be resumed.
+            if (rejects / STATE).entry() is None and (self.out / STATE / OLD_JOB).entry() is None:
+                raise UsageError(f"{problem}. Choose a folder beside it.")
+            say(problem)
 
     @cached_property
     def digest(self) -> str:
@@ -120,11 +131,16 @@ class Job:
         fates = verdict.rejected_by + 1
         fates[list(batch.faults)] = len(reasons) - 1
         kept = fates == 0
-        parts = [batch.part(kept, Changes(verdict.added, verdict.modified, self.only), formats[0])]
+        # An earlier job's rejects with all of these fields have that job's scores in them.
+        replaces = bool(verdict.added) and all(map(batch.has, [REJECTED_BY, *verdict.added]))
+        changes = Changes(verdict.added, verdict.modified, self.only, replaces=replaces)
+        parts = [batch.part(kept, changes, formats[0])]
         if self.rejects is not None:
             why = np.ma.array(np.array(reasons, object)[fates])
             added = {**verdict.added, **verdict.rejects_added, REJECTED_BY: why}
-            changes = Changes(added, verdict.rejects_modified, hide_invalid=is_private)
+            changes = Changes(
+                added, verdict.rejects_modified, hide_invalid=is_private, replaces=replaces
+            )
             parts.append(batch.part(~kept, changes, formats[1]))
         tally = Tally.of_faults(batch)
         tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()

@@ -1,12 +1,12 @@
 """Runs a whole NeMo pipeline file, with its own reader and writer."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Final, Self
 
 from nemo_sklearn.corpus.failures import UsageError, usage_errors
-from nemo_sklearn.corpus.files import Path, execution_of, output_of, rejects_of, seed_of
+from nemo_sklearn.corpus.files import Check, Path, execution_of, output_of, rejects_of, seed_of
 from nemo_sklearn.corpus.formats import Conversion, FileFormat
 from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.monitor import Monitor
@@ -27,7 +27,7 @@ def run_pipeline(
     *,
     rejects: Path | None,
     hash_seed: int | None,
-    check_sources: Callable[[Sequence[Source]], None],
+    check: Check | None,
     **how: Any,
 ) -> dict[str, Any]:
     """Run a whole pipeline file, choosing and naming its files as NeMo's reader and writer do."""
@@ -43,11 +43,12 @@ def run_pipeline(
         extensions = reader.extensions or _NEMO_EXTENSIONS[reader.format]
         rules = NemoRules(reader.format, extensions, reader.recursive, reader.storage_options)
         search = Search(reader.paths, [out, others], rules)
-        check_sources(search.sources)
         recipe = Recipe(file.steps, seed, score_rejected=False, has_rejects=rejects is not None)
         conversion = _NemoConversion(writer.format, writer.compression, writer.extension)
         conversion = conversion.without_clashes(search.sources)
         job = Job(recipe, out, others, file.fields, conversion, "text_field=")
+        if check:
+            check(search.sources, job)
     return run_job(job, search, execution, monitor)
 
 

@@ -66,8 +66,6 @@ def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[
                     stack.enter_context(cluster.connected(how.ray_address, how.threads, job.recipe))
             held = stack.enter_context(opened(job, search.sources, how.shard, how.overwrite))
             ledger, plan, _ = held
-            if job.rejects and job.rejects.identity().startswith(f"{job.out.identity()}/"):
-                say(f"{job.rejects} is inside {job.out}, so other tools will read the rejects too")
             progress = _Progress(*held, monitor)
             left = [source for source in share if source not in plan.done]
             if not is_stream:

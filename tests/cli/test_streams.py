@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from tests.corpus.files import COMMAND, counts, jsonl, numbered, put, records, tree
+from tests.corpus.files import COMMAND, counts, jsonl, numbered, put, records, summary, tree
 from tests.pipelines.nodes import stage
 
 PRINTING = b"""
@@ -63,6 +63,7 @@ def test_data_that_cannot_be_written_is_an_error(redirection, status):
     ended = shell(f"filter in -o - {redirection}")
     assert (ended.returncode, ended.stderr.count(b"\n")) == (status, 1), ended.stderr
     assert b"standard output" in ended.stderr
+    assert b"resumes" not in ended.stderr
 
 
 @pytest.mark.parametrize("error", [BaseException("a panic"), SystemExit(1), MemoryError()])
@@ -78,3 +79,23 @@ def test_a_summary_replaces_only_an_earlier_summary(command):
     assert [command("filter in -o out --summary s.json").status for _ in range(2)] == [1, 1]
     assert command("filter in -o out --summary loud.py").status == 2
     assert command("filter in -o out --summary in/a.jsonl --overwrite").status == 2
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "filter in -o out --summary out/a.jsonl",
+        "filter in -o out --summary out",
+        "filter in -o out --rejects rejects --summary rejects/a.jsonl",
+        "report in -o out --summary out",
+    ],
+)
+def test_a_summary_never_takes_the_place_of_an_output(command, arguments):
+    assert (command(arguments).status, Path("out").exists()) == (2, False)
+
+
+def test_a_summary_is_written_through_a_link(command):
+    Path("latest").symlink_to("first.json")
+    command("filter in -o out --summary latest")
+    assert Path("latest").is_symlink()
+    assert json.loads(Path("first.json").read_text()) == summary()

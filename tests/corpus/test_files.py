@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 from nemo_sklearn import FilterSelector, Unfinished, UsageError, filter_files, score_files
@@ -117,3 +118,25 @@ def test_a_record_past_a_steps_limit_is_invalid_and_the_run_goes_on():
     (problem,) = filter_files([UnicodeReformatter()], "in", "out")["problems"]
     assert (problem["line"], "nested over 1000 deep" in problem["problem"]) == (2, True)
     assert counts() == (2, 1, 0, 1)
+
+
+@pytest.mark.parametrize("column", [None, 1])
+def test_a_fitted_selector_supplies_the_column_that_it_found(column):
+    put("b.jsonl", jsonl({"body": GOOD, "text": "short"}))
+    selector = FilterSelector(text_column=column).fit(pa.table({"id": [1], "body": [GOOD]}))
+    assert filter_files(selector, "b.jsonl", "out")["kept"] == 1
+    assert filter_files(selector, "b.jsonl", "other", text_field="text")["kept"] == 0
+    with pytest.raises(UsageError, match="is a position"):
+        filter_files(FilterSelector(text_column=1), "b.jsonl", "third")
+
+
+def test_a_fitted_selector_never_runs_with_another_seed(monkeypatch):
+    put("b.jsonl", jsonl({"text": GOOD}))
+    unseeded = FilterSelector().fit([])
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    seeded = FilterSelector().fit([])
+    assert filter_files(unseeded, "b.jsonl", "zero")["hash_seed"] == 0
+    assert filter_files(seeded, "b.jsonl", "seven")["hash_seed"] == 7
+    monkeypatch.delenv("PYTHONHASHSEED")
+    with pytest.raises(UsageError, match="Pass its value as hash_seed"):
+        filter_files(seeded, "b.jsonl", "other")

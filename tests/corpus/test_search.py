@@ -83,6 +83,7 @@ def test_one_jobs_output_is_anothers_input(command):
         ("in -o out --rejects in --overwrite", "within the output folder"),
         ("in -o notes --overwrite", "notes/x/a.jsonl is an input"),
         ("in -o out --rejects out/", "the rejects need a folder other"),
+        ("in -o out --rejects out/rejects", "other tools will read the rejects too"),
         ("in -o notes/README.md", "is not a folder"),
         ("in/*.jsonl -o in", "in: it is an output folder"),
         ("in/a.jsonl parts -o out", "where parts/a.jsonl/0.jsonl needs a folder"),

@@ -30,6 +30,8 @@ class Changes:
     """The fields to write, if not all."""
     hide_invalid: bool = False
     """Whether an invalid record is written as its number and problem only, with no content."""
+    replaces: bool = False
+    """Whether the added fields take the place of a record's own, which is otherwise an error."""
 
 
 class Batch(Fields, Protocol):

@@ -1,6 +1,7 @@
 """Chunks and batches of JSON lines. The records stay bytes, which the native scanner reads."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Literal, Self
@@ -134,12 +135,21 @@ class _LineBatch:
         ]
         instead = {row: self._invalid_record(row, changes) for row in self.faults if rows[row]}
         try:
-            return self._records.write(rows, columns, changes.only, instead)
+            return self._records.write(rows, columns, self._own_fields(changes), instead)
         except FieldTaken as error:
             line = self.place(vars(error)["row"])
             raise Unreadable(
                 f"line {line}: {error}, which is not overwritten. Rename the field."
             ) from None
+
+    def _own_fields(self, changes: Changes) -> Sequence[str] | None:
+        """Those of the records' own fields that are written, if not all."""
+        if not changes.replaces:
+            return changes.only
+        keys = self._records.keys(sys.maxsize) if changes.only is None else changes.only
+        if any("\ufffd" in key for key in keys):  # it stands for a lone surrogate, so cannot match
+            return changes.only
+        return [key for key in keys if key not in changes.added]
 
     def _invalid_record(self, row: int, changes: Changes) -> bytes:
         """The record that stands for an invalid line among the rejects."""

@@ -238,7 +238,9 @@ def _with_added(batch: Any, changes: Changes) -> Any:
         column, position = arrays.from_numpy(values), batch.schema.get_field_index(name)
         if name not in batch.column_names:
             batch = batch.append_column(name, column)
-        elif name == REJECTED_BY and _value_type(batch.column(position)) in (*_STRINGS, pa.null()):
+        elif changes.replaces or (
+            name == REJECTED_BY and _value_type(batch.column(position)) in (*_STRINGS, pa.null())
+        ):
             batch = batch.set_column(position, name, column)
         else:
             raise Unreadable(

@@ -39,7 +39,7 @@ class Local(Location):
 
     def entry(self) -> Entry | None:
         # Even if a file stands behind one of these, it may be another file the next time.
-        if self._is_stdin or self.absolute.startswith(("/dev/stdin", "/dev/fd/")):
+        if self._is_stdin or self.absolute.startswith(("/dev/std", "/dev/fd/")):
             return Entry("pipe")
         try:
             return _entry(Path(self.absolute).stat())

@@ -1,9 +1,11 @@
 """What holds for every format."""
 
 import errno
+import gzip
 import io
 import pickle
 import random
+import zlib
 from contextlib import suppress
 
 import pyarrow as pa
@@ -13,9 +15,9 @@ from nemo_sklearn import filter_files
 from nemo_sklearn.corpus.failures import Damaged, Unreadable
 from nemo_sklearn.corpus.formats import CHUNK_BYTES, FileFormat, read_chunks
 from nemo_sklearn.filters import WordCountFilter
-from nemo_sklearn.modifiers import PiiModifier
-from tests.corpus.files import GOOD, SHORT, put, tree
-from tests.corpus.formats.samples import convert, in_every_format, parquet_bytes, texts
+from nemo_sklearn.modifiers import PiiModifier, Slicer
+from tests.corpus.files import GOOD, SHORT, jsonl, put, tree
+from tests.corpus.formats.samples import batches, convert, in_every_format, parquet_bytes, texts
 
 NOISE = random.Random(0)
 PAGES = [{"id": id, "text": NOISE.randbytes(40).hex(), "tags": [{"a": "b"}]} for id in range(9)]
@@ -132,3 +134,25 @@ def test_personal_data_is_written_nowhere(command, name):
     written = b"".join([*tree("out", hidden=True).values(), *tree("rejects").values()])
     assert (summary["kept"], SHORT.encode() in written) == (2, True)
     assert secret.encode() not in written
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "a.arrow"])
+def test_rejects_with_scores_can_be_filtered_again_with_scores(command, name):
+    pages = [{"id": count, "text": "word " * count} for count in (1, 2, 3)]
+    put(name, in_every_format(pages)[name])
+    filter_files([WordCountFilter(9)], name, "out", rejects="first", scores=True)
+    steps = [Slicer(0, 10), WordCountFilter(2)]
+    filter_files(steps, "first", "saved", rejects="second", scores=True)
+    for folder, counts in {"saved": [2, 2], "second": [1]}.items():
+        (batch,) = filter(len, batches(name, io.BytesIO(tree(folder)[name])))
+        assert batch.values("word_count") == counts
+        assert batch.field_sizes().keys() == {"id", "text", "word_count", "rejected_by"}
+
+
+@pytest.mark.parametrize("file", [io.BytesIO, Pipe])
+def test_a_truncated_gzip_stream_gives_every_record_before_the_cut(file):
+    cut = gzip.compress(jsonl(*PAGES * 500))[:-100]
+    found = []
+    with pytest.raises(Damaged, match="is truncated"):
+        found.extend(len(each) - len(each.faults) for each in batches("a.jsonl.gz", file(cut)))
+    assert sum(found) == zlib.decompressobj(31).decompress(cut).count(b"\n")
