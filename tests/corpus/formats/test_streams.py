@@ -144,9 +144,9 @@ def test_rejects_with_scores_can_be_filtered_again_with_scores(command, name):
     steps = [Slicer(0, 10), WordCountFilter(2)]
     filter_files(steps, "first", "saved", rejects="second", scores=True)
     for folder, counts in {"saved": [2, 2], "second": [1]}.items():
-        (batch,) = filter(len, batches(name, io.BytesIO(tree(folder)[name])))
-        assert batch.values("word_count") == counts
-        assert batch.field_sizes().keys() == {"id", "text", "word_count", "rejected_by"}
+        found = list(batches(name, io.BytesIO(tree(folder)[name])))
+        assert [count for batch in found for count in batch.values("word_count")] == counts
+        assert found[0].field_sizes().keys() == {"id", "text", "word_count", "rejected_by"}
 
 
 @pytest.mark.parametrize("file", [io.BytesIO, Pipe])
