@@ -35,7 +35,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Row:
-    """What a step made of one record."""
+    """A step's result for one record."""
 
     value: Any = None
     """The score or the changed text, or the error that was raised."""
@@ -75,7 +75,7 @@ def _is_blank(value: Any) -> bool:
 
 
 def _isolating(name: str, inputs: Sequence[Any]) -> list[Row]:
-    """Halve a batch that raises an error until the records that cause it stand alone."""
+    """Halve a batch that raises an error until the records that cause it are isolated."""
     rows = attempt(_runners[name], inputs)
     if not isinstance(rows, Raised):
         return list(rows)
@@ -124,8 +124,10 @@ class _Process:
             "ScoreFilter": {"text_field": "input", "score_field": output, "invert": stage.invert},
             "Modify": {"input_fields": "input", "output_fields": output},
         }
+        # An option that is not in use is left to NeMo's default, so that a changed default shows.
+        given = {name: value for name, value in options[stage.kind].items() if value}
         self._written = output or ("input" if modifies else None)
-        self._nemo = _nemo_class(stage.kind)(operator, **options[stage.kind])
+        self._nemo = _nemo_class(stage.kind)(operator, **given)
         self._nemo.setup()
         self._batch = import_module(f"{loader.PACKAGE}.tasks").DocumentBatch
         needs_id = "task_id" in inspect.signature(self._batch).parameters
@@ -145,6 +147,10 @@ class _Process:
             for row, value in zip(kept, result[self._written].tolist(), strict=True):
                 # pandas turns a batch's ints into floats if one other score is a float.
                 values[row] = values[row] if _is_equal_number(values[row], value) else value
+        if self._written != "input":
+            for row, text in zip(kept, result["input"].tolist(), strict=True):
+                if isinstance(inputs[row], str) and text != inputs[row]:
+                    values[row] = f"the stage changed its input to {text!r}"
         rows = set(kept)
         return [Row(sendable(value), row in rows) for row, value in enumerate(values)]
 

@@ -102,3 +102,21 @@ def test_a_pipeline_that_one_side_cannot_load_or_run_exits_2(run, corpus, pipeli
     done = run("diff", "1.2.0", nemo.folder, "--config", pipeline(NUMBERS), "--corpus", file)
     assert done.status == 2
     assert "numbers raised on every document: NameError" in done.err
+
+
+def test_a_changed_default_of_a_stage_flips_documents(run, corpus, pipeline, nemo):
+    nemo.change("score_filter.py", "list[bool] = False", "list[bool] = True")
+    options = "--config", pipeline(NUMBERS), "--corpus", corpus(words="a cat", digits="123")
+    done = run("diff", "installed", nemo.folder, *options)
+    assert flips(done.json) == {"words": ("old", "numbers"), "digits": ("new", "numbers")}
+
+
+def test_a_filter_stage_that_changes_the_text_is_reported(run, corpus, pipeline, nemo):
+    mask = "        bool_mask = scores.apply("
+    nemo.change(
+        "score_filter.py", mask, f"        df[text_field] = df[text_field].str.strip()\n{mask}"
+    )
+    options = "--config", pipeline(NUMBERS), "--corpus", corpus(padded="a cat ", same="a cat")
+    done = run("diff", "installed", nemo.folder, *options)
+    assert [each["id"] for each in done.json["steps"][0]["documents"]] == ["padded"]
+    assert run("certify", "--nemo", nemo.folder, *options).status == 1
