@@ -1,4 +1,4 @@
-"""The package's errors, and how an error names its place."""
+"""The package's errors, and how an error records the row that caused it."""
 
 from importlib import import_module
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ class InputError(TypeError, ValueError):
 
 
 class LimitError(InputError):
-    """A document would take a library time that grows with the square of its length."""
+    """A document is past a limit, beyond which another library would take quadratic time on it."""
 
 
 def at_row(error: _Error, row: int) -> _Error:
@@ -25,7 +25,7 @@ def at_row(error: _Error, row: int) -> _Error:
 
 
 def import_extra(module: str, extra: str) -> Any:
-    """Import `module`, or say which extra brings it."""
+    """Import `module`, or say which extra installs it."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:

@@ -19,7 +19,7 @@ __all__ = ["Model"]
 _FORMAT_VERSION: Final = 1
 
 Task: TypeAlias = Literal["language", "quality", "probability"]
-"""The method whose way of preparing the text is meant."""
+"""Selects how the text is prepared, by the name of the `Model` method that does so."""
 
 
 class Model:

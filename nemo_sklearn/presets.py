@@ -47,7 +47,7 @@ def non_english(lang: str = "en") -> list[DocumentFilter]:
 
 
 def multilingual() -> list[DocumentFilter]:
-    """The non-English cascade, as each document's script needs it. Latin text gets NeMo's own."""
+    """The non-English cascade, adapted to each document's script. Latin text gets NeMo's own."""
     # Imported here, so that the other presets do not wait for the language package.
     from nemo_sklearn.language import ByScript
     from nemo_sklearn.language.multilingual import routes

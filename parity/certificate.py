@@ -14,7 +14,7 @@ class Mismatch:
     nemo: str
     ours: str
     snippet: str
-    """Shell commands that show it."""
+    """Shell commands that reproduce it."""
     cause: str = ""
     """The known divergence behind it, and the setting that removes it."""
 

@@ -111,7 +111,7 @@ def observe_each(requests: Sequence[tuple[Any, ...]]) -> list[list[list[Any]]]:
 
 
 def as_number(score: Any) -> Any:
-    """A score of NeMo's as it stands in a float array. Anything else stays as it is."""
+    """One of NeMo's scores as a float array would hold it. Any other value is unchanged."""
     if isinstance(score, str) and (pair := _PROBABILITY_AND_LANGUAGE.match(score)):
         return float(pair[1])
     if score is None:

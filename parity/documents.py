@@ -1,4 +1,4 @@
-"""Documents made from pieces: the strings on which a rule turns."""
+"""Documents made from pieces, which are the strings that affect a rule's result."""
 
 import itertools
 import string

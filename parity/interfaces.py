@@ -1,4 +1,4 @@
-"""The ways to reach one of our filters or modifiers.
+"""The interfaces through which one of our filters or modifiers is called.
 
 Each is held as source code, so the snippet in a report is the very code that was run.
 """

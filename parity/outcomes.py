@@ -1,4 +1,4 @@
-"""What a filter or modifier is asked, what it answers, and when two answers are the same."""
+"""The classes under comparison, their results, and the test of whether two results are equal."""
 
 import inspect
 import struct
@@ -12,7 +12,7 @@ Params: TypeAlias = Mapping[str, Any]
 
 
 class CannotCompare(Exception):
-    """No verdict can be given."""
+    """The comparison cannot be made, so the command exits 2."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,4 +1,4 @@
-"""A mismatch as a reader wants it: both outcomes, and commands that show them again."""
+"""Describe a mismatch: both outcomes, and commands that reproduce them."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def of_difference(found: Difference, module: str, seed: Seed, hooks: Sequence[st
         f"ours = {_home(subject.kind)}.{subject}",
         *(f"theirs.{hook}()" for hook in hooks),
         *way.setup.splitlines(),
-        # One side may raise, and the other must still be heard.
+        # If one side raises, the other's result must still be printed.
         f"try: print('NeMo', [{call} for text in texts])",
         f"finally: print('ours', {ours})",
     ]

@@ -36,7 +36,7 @@ WHOLE_LINE = Sweep("@\n", "a\n@")
 
 @cache
 def _packs(assigned_only: bool) -> list[str]:
-    """The code points, in groups that CPython stores with one, two or four bytes a character.
+    """The code points, in groups that CPython stores with one, two or four bytes per character.
 
     A score sums over its document, so one code point wrongly counted could cancel a neighbour
     wrongly left out. Neighbours therefore go to different groups, and Latin-1 goes one by one.

@@ -28,7 +28,7 @@ _DECISIONS = ("keep_document", "keep mask", "default mask", "cascade")
 _ONE_AND_MANY = ("score_document", "modify_document", "estimator")
 # A plan of 29 filters has nothing more to show on a sweep, and would take most of its time.
 _UNFUSED = (*_ONE_AND_MANY, "string", "list", "Arrow", "keep mask")
-# Under a further hash seed: one of each way to settle a tie.
+# Under further hash seeds, one interface is run for each way of breaking a tie.
 _SEEDED = ("list", "estimator", "default mask")
 # A pipeline's step is compared on its own here, and with the other steps on the corpus.
 _IN_A_PIPELINE = (*_ONE_AND_MANY, "keep_document", "default mask")

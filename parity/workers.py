@@ -9,7 +9,7 @@ _Item = TypeVar("_Item")
 _Worker = TypeVar("_Worker")
 
 Progress = Callable[[int, int], None]
-"""Is told how many parts are done, and how many there are."""
+"""A callback that takes the number of parts that are done, and the total."""
 
 
 def cores() -> int:

@@ -15,7 +15,9 @@ from . import splitters as splitters
 INSTRUCTION_SET: Final[str]
 VERSION: Final[str]
 
-def instruction_sets() -> list[str]: ...
+def instruction_sets() -> list[str]:
+    """The instruction sets that this processor supports, as values of ``NEMO_SKLEARN_SIMD``."""
+
 def default_threads() -> int: ...
 def outline_python(text: str, /) -> tuple[int, list[str], list[str], str] | None:
     """The characters in comments, the docstrings as values and as literals, and the shapes.
@@ -138,4 +140,4 @@ class Plan:
     def score_one(self, text: str, /) -> float:
         """The first kernel's score."""
     def score_valid(self, text: str, threads: int | None, /) -> float:
-        """Likewise, refusing what the functions refuse."""
+        """The first kernel's score. Raises for the input that the functions refuse."""

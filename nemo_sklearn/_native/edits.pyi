@@ -32,7 +32,7 @@ class Edit:
     def urls() -> Edit: ...
     def one(self, text: str, /) -> str: ...
     def direct(self, x: _X, surrogates: bool, /) -> _X | None:
-        """The edit of a `str` or a list of them, with no `Texts` between.
+        """Edit a `str` or a list of them directly, without building a `Texts`.
 
         `None` for anything else, for a lone surrogate unless `surrogates`, and for a list that
         `batch` would do sooner.
@@ -55,4 +55,4 @@ class Screen:
     def one(self, text: str, /) -> list[tuple[int, int]]:
         """The start and end of each run of such lines."""
     def batch(self, texts: Texts, threads: int | None) -> list[tuple[int, list[tuple[int, int]]]]:
-        """Likewise, with its row, for each document that has any."""
+        """The row and the result of `one`, for each document that has such lines."""

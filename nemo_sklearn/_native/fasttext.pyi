@@ -30,4 +30,4 @@ class Bounds:
         """A range for the first label's probability; NaN for a row that needs a prediction."""
 
 def uniform_draws(texts: Texts, seed: int, threads: int | None) -> NDArray[np.float64]:
-    """A number in [0, 1) a row, which only its text and `seed` decide."""
+    """One number in [0, 1) per row, which depends only on its text and `seed`."""

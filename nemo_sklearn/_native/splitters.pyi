@@ -11,7 +11,7 @@ def from_tables(
     """`jieba.cut`, from jieba's dict.txt and the tables of its hidden Markov model."""
 
 def from_tagger(tag: Callable[[str, bool], tuple[bytes, bytes] | None]) -> Splitter:
-    """`tag(text, strict)` gives the UTF-8 that it read, and the words in that, one a line.
+    """`tag(text, strict)` gives the UTF-8 that it read, and its words, one per line.
 
     Unless `strict`, it may refuse the text with `None`. Each score over its words is then NaN.
     """

@@ -86,7 +86,7 @@ __all__ = [
     "WordsWithoutAlphabetsFilter",
     "XMLHeaderFilter",
 ]
-"""The one list: pipeline files, NeMo's objects, the docs' table and parity all go by it."""
+"""Every built-in filter. Pipeline files, NeMo's objects, the docs' table and parity use it."""
 
 FILTERS: tuple[type[BatchFilter], ...] = tuple(
     globals()[name] for name in __all__ if name != "DocumentFilter"

@@ -1,4 +1,4 @@
-"""The kinds of filter: a user's own, one that scores whole batches, and a native one."""
+"""Base classes for a user's own filters, for batch filters and for native filters."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ Columns: TypeAlias = Mapping[str, NDArray[Any]]
 
 
 class Judgement(NamedTuple):
-    """What a filter makes of a batch. Every array has one item per row."""
+    """A filter's results for a batch. Every array has one item per row."""
 
     scores: NDArray[np.float64]
     """The number that the thresholds apply to. A row with NaN has no score, and is rejected."""
@@ -31,7 +31,7 @@ class Judgement(NamedTuple):
 
 
 class DocumentFilter(Operator, ABC):
-    """The base of your own filter, as in NeMo.
+    """The base class for your own filters, as in NeMo.
 
     Examples
     --------
@@ -55,11 +55,11 @@ class DocumentFilter(Operator, ABC):
 
     @abstractmethod
     def keep_document(self, score: Any) -> bool:
-        """Whether a document with this score stays."""
+        """Whether a document with this score is kept."""
 
 
 class BatchFilter(DocumentFilter):
-    """A filter that scores a batch at once, and keeps by a rule."""
+    """A filter that scores a whole batch at once, and applies a threshold rule to the scores."""
 
     reads_text: ClassVar[bool] = True
     """If false, the value of the field is the score."""
@@ -88,7 +88,7 @@ class BatchFilter(DocumentFilter):
 
     @abstractmethod
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
-        """A score a row: NaN for a null and, unless strict, for a blank where NeMo raises."""
+        """One score per row: NaN for a null and, unless strict, where NeMo fails on blanks."""
 
     def judge_batch(self, texts: Texts, settings: Settings) -> Judgement:
         """The scores, the decisions and any further columns."""
@@ -117,7 +117,7 @@ class BatchFilter(DocumentFilter):
 
     @classmethod
     def _nemo_places(cls, param: str) -> list[str]:
-        # NeMo keeps most lone thresholds under this one name.
+        # Most of NeMo's filters with a single threshold store it under this name.
         is_threshold = param.startswith(("min_", "max_"))
         return super()._nemo_places(param) + ["_cutoff"] * is_threshold
 
@@ -127,11 +127,11 @@ class BatchFilter(DocumentFilter):
 
 
 class NativeFilter(BatchFilter):
-    """A filter whose score is a native kernel. Neighbours in a plan share one pass."""
+    """A filter whose score is a native kernel. Adjacent ones in a plan share one pass."""
 
     @abstractmethod
     def kernel(self) -> Kernel:
-        """What computes the score."""
+        """The native kernel that computes the score."""
 
     @property
     def score_type(self) -> type:
@@ -159,7 +159,7 @@ class WordFilter(NativeFilter):
     lang: str
 
     def splitter(self) -> Splitter:
-        """What splits a document into words."""
+        """The word splitter for this filter's language."""
         return splitter(self.lang)
 
     def check(self) -> None:

@@ -168,7 +168,7 @@ class PerExtensionFilter(NativeFilter, nemo="filters.heuristic.code"):
 
 
 def _limit(cell: str, number: Callable[[str], float]) -> float | None:
-    """The limit in a cell. Zero, or anything but a number, sets none."""
+    """The limit in a cell. Zero, or anything other than a number, means no limit."""
     try:
         return number(cell) or None
     except ValueError:
@@ -177,5 +177,5 @@ def _limit(cell: str, number: Callable[[str], float]) -> float | None:
 
 @cache
 def _letters() -> str:
-    """What this release of Python counts as letters."""
+    """The characters that this version of Python counts as letters."""
     return "".join(filter(str.isalpha, map(chr, range(sys.maxunicode + 1))))

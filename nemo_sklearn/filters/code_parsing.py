@@ -1,4 +1,4 @@
-"""Filters that parse source code, to weigh its comments or its markup."""
+"""Filters that parse source code, to measure its comments or its markup."""
 
 import io
 import tokenize
@@ -55,7 +55,7 @@ class PythonCommentToCodeFilter(_CommentFilter, nemo="filters.heuristic.code"):
 
 @dataclass
 class GeneralCommentToCodeFilter(_CommentFilter, nemo="filters.heuristic.code"):
-    """The share of characters in comments, less their marks; 9999 if the code does not parse.
+    """The share of characters in comments, without delimiters; 9999 if the code does not parse.
 
     Parameters
     ----------
@@ -142,7 +142,7 @@ class HTMLBoilerplateFilter(LibraryFilter, nemo="filters.heuristic.code"):
 
 
 def _has_many_unclosed_quotes(source: str) -> bool:
-    """Python 3.11's `tokenize` reads to the end of the line for each, and then goes on."""
+    """For each unclosed quote, Python 3.11's `tokenize` scans the rest of the line again."""
     if source.count('\\"') + source.count("\\'") <= _MOST_UNCLOSED_QUOTES:
         return False
     unclosed = 0

@@ -1,4 +1,4 @@
-"""Filters that ask a fastText model."""
+"""Filters that run a fastText model."""
 
 import ast
 import os
@@ -27,17 +27,17 @@ _Decisions = Callable[[NDArray[np.float64]], NDArray[np.bool_]]
 class WithModel(Operator):
     """A step that loads a fastText model when it first needs it.
 
-    Pickled after that, it records the model's checksum, and then accepts no other at that path.
+    If it is pickled after that, it records the model's checksum and accepts only that model.
     """
 
     model_path: str | os.PathLike[str] | None
     _loaded: tuple[object, Model] | None = None
-    """The path and its model. Unlike a `derived` value, it outlasts a change of threshold."""
+    """The path and its model. Unlike a `derived` value, it survives a change of threshold."""
     _saved_with: tuple[str, str] | None = None
-    """The path and checksum, in a filter that came out of a pickle."""
+    """The path and checksum, if the filter was unpickled."""
 
     def model_file(self) -> Path:
-        """Where the model is."""
+        """The path of the model file."""
         if self.model_path is None:
             raise ValueError("Must provide a valid path to a FastText model as model_path")
         return Path(self.model_path)
@@ -51,7 +51,7 @@ class WithModel(Operator):
         model = Model(self.model_file())
         if self._saved_with and self._saved_with[0] == str(self.model_path):
             model.require_sha256(self._saved_with[1])
-        # Loading is no change of parameters, so it goes past `__setattr__`.
+        # Loading does not change a parameter, so it bypasses `__setattr__`.
         vars(self)["_loaded"] = (self.model_path, model)
         return model
 
@@ -95,7 +95,7 @@ class WithModel(Operator):
 
 
 class ModelFilter(WithModel, BatchFilter):
-    """A filter that asks a fastText model."""
+    """A filter that runs a fastText model."""
 
 
 @dataclass
@@ -198,7 +198,7 @@ class LabelFilter(ModelFilter):
         return Judgement(scores, keeps(scores))
 
     def _decisions(self, texts: Texts, settings: Settings) -> _Decisions:
-        """What decides on these documents, given their scores."""
+        """The function that decides which of these documents to keep, given their scores."""
         return self._rule.keeps
 
 
@@ -244,7 +244,7 @@ class FastTextProbabilityFilter(LabelFilter):
 class FastTextQualityFilter(LabelFilter, nemo="filters.fasttext"):
     """The probability that a document has the model's `label`.
 
-    A document stays if a draw from a Pareto distribution of shape `alpha` exceeds ``1 - score``.
+    A document is kept if a draw from a Pareto distribution of shape `alpha` exceeds ``1 - score``.
     `keep_document` draws the sequence that NeMo draws for `seed`, from a generator of its own.
     The estimators and the command derive each draw from `seed` and the text, so that batching,
     order and the number of workers change nothing.

@@ -23,7 +23,7 @@ class HistogramFilter(NativeFilter, nemo="filters.histogram"):
     cache_dir : path, default=the user's cache folder
         Where the folder ``histograms`` is, as for NeMo. If absent, it is downloaded at first use.
     threshold_char : str, default="]"
-        The character at which a histogram, commonest first, is cut off.
+        The character at which the histogram, sorted by falling frequency, is cut off.
 
     Examples
     --------
@@ -37,7 +37,7 @@ class HistogramFilter(NativeFilter, nemo="filters.histogram"):
     threshold_char: str | None = "]"
 
     def __post_init__(self) -> None:
-        # NeMo refuses an unknown language here. So do we, short of downloading.
+        # NeMo refuses an unknown language here. So do we, unless that needs a download.
         if self._folder().is_dir():
             self._usual_characters()
 

@@ -12,7 +12,7 @@ MAX_UNPACKED_BYTES = 1 << 30
 
 
 def download(folder: Path, languages: Path) -> None:
-    """Make `folder` appear whole, with histograms in its subfolder `languages`, or not at all."""
+    """Download and create `folder` atomically, with the histograms in its subfolder `languages`."""
     # No checksum is known for the archive, so `_unpack` checks what it can without one.
     with fetched(URL, None, folder, "unpack it into") as archive:
         unpacked = archive.with_name("unpacked")

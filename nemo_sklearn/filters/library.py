@@ -1,4 +1,4 @@
-"""The bases of filters whose score comes from another library."""
+"""Base classes for filters whose score comes from another library."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _CHUNK_CHARS = 1 << 20
 
 
 class LibraryFilter(BatchFilter):
-    """A filter that scores in Python, and gets past blank and cut text where NeMo raises."""
+    """A filter that scores in Python, and handles blank text and lone surrogates."""
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         score = self.score_document if settings.strict else self._score_leniently
@@ -39,7 +39,7 @@ class TokenizingFilter(LibraryFilter):
 
     @abstractmethod
     def score_many(self, documents: list[str], threads: int) -> Sequence[float]:
-        """What `score_document` gives for each."""
+        """The result of `score_document` for each document."""
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         scores = np.full(len(texts), np.nan)
@@ -57,7 +57,7 @@ class TokenizingFilter(LibraryFilter):
 
 
 def _chunks(texts: Texts) -> Iterator[dict[int, str]]:
-    """The documents by row, less the nulls, about `_CHUNK_CHARS` at a time."""
+    """The non-null documents by row, about `_CHUNK_CHARS` at a time."""
     chunk: dict[int, str] = {}
     chars = 0
     for row in range(len(texts)):

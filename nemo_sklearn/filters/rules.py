@@ -1,4 +1,4 @@
-"""Keep rules, and the parameters that they are made of."""
+"""The rules that decide which scores are kept, and their threshold parameters."""
 
 from dataclasses import dataclass
 from math import inf

@@ -88,7 +88,7 @@ def _fertility(source: str, tokens: list[int]) -> float:
 
 @dataclass
 class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
-    """The number of a Hugging Face tokenizer's tokens, special ones included.
+    """The number of tokens from a Hugging Face tokenizer, special tokens included.
 
     Parameters
     ----------
@@ -141,7 +141,7 @@ class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
         return twin
 
     def _reusable(self) -> dict[str, Any]:
-        """What took seconds to load."""
+        """The cached values that take seconds to load."""
         return {name: vars(self)[name] for name in ("_loaded", "_built") if name in vars(self)}
 
     @classmethod
@@ -185,7 +185,7 @@ class TokenCountFilter(TokenizingFilter, nemo="filters.token"):
             return [len(self._loaded.encode(document)) for document in documents]
         # This resets the truncation and padding that the backend keeps from its last call.
         self._loaded.encode("")
-        # The backend has no setting for threads, but gives one document only one.
+        # The backend has no setting for threads, but uses one thread for one document.
         batches = [documents] if threads > 1 else ([document] for document in documents)
         return [len(tokens) for batch in batches for tokens in backend.encode_batch_fast(batch)]
 

@@ -8,7 +8,7 @@ from nemo_sklearn.text.containers import is_table, read_texts
 
 
 def valid_texts(batch: Any, surrogates: bool = False) -> Texts:
-    """The documents of a column, each of which must be a string, valid unless `surrogates`."""
+    """A column's documents. All must be strings, without lone surrogates unless `surrogates`."""
     if is_table(batch):
         raise InputError("expected one column of documents, not a table")
     texts = read_texts(batch)

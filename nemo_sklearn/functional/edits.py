@@ -1,4 +1,4 @@
-"""The modifiers as functions: a `str` for a `str`, and a batch in the kind of container it had."""
+"""The modifiers as functions. Each returns a `str` or a batch, of the type that it was given."""
 
 from collections.abc import Collection
 from functools import lru_cache

@@ -89,7 +89,7 @@ def lang_id_strings(
     """
     if len(scores) != len(langs):
         raise ValueError(f"{len(scores)} scores for {len(langs)} languages")
-    # This refuses what is not a str, and sheds a subclass's own repr, such as NumPy's.
+    # This refuses what is not a str, and avoids a subclass's own repr, such as NumPy's.
     return as_nemo_strings(scores, map(str.__str__, langs))
 
 

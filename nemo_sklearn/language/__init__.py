@@ -1,6 +1,6 @@
 """Steps that keep or route documents by their language or their script.
 
-`LanguageFilter` and `ByLanguage` ask a fastText model. `ByScript` and the other filters need no
+`LanguageFilter` and `ByLanguage` run a fastText model. `ByScript` and the other filters need no
 model, and make up the preset ``multilingual``. The functions take the arguments of PyEvoc's
 ``language_filtering``, and work on pandas frames.
 """

@@ -63,7 +63,7 @@ class ByScript(Router):
 
     @derived
     def _route_of(self) -> NDArray[np.intp]:
-        """For each script, the position of its own route, or else of its group's or the others'."""
+        """For each script, the index of its own route, else of its group's, else of ``"*"``."""
         positions = {key: position for position, key in enumerate(self.routes)}
         choices = ((name, _GROUP_OF.get(name), OTHERS) for name in scripts.NAMES)
         return np.array(

@@ -1,4 +1,4 @@
-"""What fastText and Lingua each make of a column of texts."""
+"""Language detection for a column of texts, with fastText and with Lingua."""
 
 import logging
 import sys
@@ -50,7 +50,7 @@ def fasttext_predict_batch(
     texts : pandas.Series, or any column of texts
     model : nemo_sklearn.fasttext.Model, or a model of the fasttext package
     batch_size : int, default=50_000
-        The texts between two steps of the progress bar.
+        The number of texts between two updates of the progress bar.
     show_progress : bool, default=True
         Draw a bar, on a terminal or in a notebook.
     verbose : bool, default=True

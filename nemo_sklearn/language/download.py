@@ -14,7 +14,7 @@ SHA256: Final = {
 def download_fasttext_lid_model(compact: bool = False, overwrite: bool = False) -> Path:
     """Download fastText's model of 176 languages into the user's cache folder.
 
-    The file appears whole and with the right checksum, or not at all.
+    The download is atomic, and its checksum is verified.
 
     Parameters
     ----------

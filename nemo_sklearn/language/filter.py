@@ -49,8 +49,8 @@ class Findings(NamedTuple):
 class LanguageFilter(ModelFilter):
     """Keep the documents in one language, or in any of several.
 
-    A document stays if fastText's best language is a target, and either that is sure enough, or
-    it is ambiguous and Lingua confirms it.
+    A document is kept if fastText's best language is a target, and either its probability is high
+    enough, or it is ambiguous and Lingua confirms it.
 
     The score is the probability that the document is in a target language. It is fastText's,
     raised to `min_probability` where Lingua confirms the language. It is 0 where fastText's best
@@ -66,12 +66,12 @@ class LanguageFilter(ModelFilter):
     min_probability : float, default=0.9
         The probability from which fastText alone is enough.
     ambiguous_min_probability, ambiguous_max_probability : float, default=0.5, 0.9
-        Lingua is asked from the first up to, but not at, the second.
+        Lingua is asked if the probability is at least the first and below the second.
     use_lingua_fallback : bool, default=True
         This needs the extra ``nemo-sklearn[language]``.
     lingua_min_confidence : float, default=0.8
     min_text_length : int, default=3
-        The fewest characters, once white space is collapsed.
+        The minimum number of characters, after white space is collapsed.
     lingua_mode : {"fast", "full"}, default="fast"
         ``"fast"`` uses only Lingua's trigram models, and reads samples of a long text first.
         ``"full"`` gives Lingua's own confidence for the whole text.
@@ -190,5 +190,5 @@ class LanguageFilter(ModelFilter):
         return frozenset(targets)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        # A filter that version 0.1 saved has no mode, and asked Lingua in full.
+        # A filter that version 0.1 saved has no `lingua_mode`, and behaved as "full".
         vars(self).update({"lingua_mode": "full", **state})

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class LanguageFilterConfig:
-    """The settings of `filter_by_language`. Those of the rule are as in `LanguageFilter`.
+    """The settings of `filter_by_language`. The thresholds are as in `LanguageFilter`.
 
     Parameters
     ----------
     text_col : str, default="text"
     fasttext_batch_size, lingua_batch_size : int
-        The texts that each detector is given at once. The progress bar follows the first.
+        The number of texts per call of each detector. The progress bar follows the first.
     prediction_col, probability_col, lingua_prediction_col, lingua_confidence_col : str
         The names of the added columns.
     keep_probability : bool, default=True

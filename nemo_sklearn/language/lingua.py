@@ -1,4 +1,4 @@
-"""Lingua's opinion of a text: in full, or at a fraction of the time and memory."""
+"""Language detection with Lingua: in full, or approximately in far less time and memory."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -19,20 +19,20 @@ _LONG_TEXT: Final = 120
 _TEMPERATURE: Final = 3.5
 """Trigrams alone are overconfident. This root of their probabilities matches Lingua's accuracy."""
 _SAMPLES: Final = 80, 320
-"""The characters of a long text that are read first, and next if those leave any doubt."""
+"""The sizes in characters of a long text's samples. The next is read if one leaves doubt."""
 _SURE: Final = 0.97
-"""The lowest confidence at which a sample stands for its text."""
+"""The lowest confidence at which a sample's result is used for the whole text."""
 
 
 def full_opinions(texts: Sequence[str], threads: int | None) -> list[Opinion]:
-    """What Lingua makes of each text, choosing among all its languages."""
+    """Lingua's result for each text, choosing among all its languages."""
     return [_opinion(ranking) for ranking in _rankings(texts, threads)]
 
 
 def fast_opinions(
     texts: Sequence[str], expected: Sequence[str | None], min_confidence: float, threads: int | None
 ) -> list[Opinion]:
-    """Nearly `full_opinions`, for texts that are thought to be in the `expected` languages.
+    """An approximation of `full_opinions`, for texts that are probably in `expected` languages.
 
     A short text is judged by its trigrams. A long one is read whole only if no sample of its words
     confirms the expected language. Where none is expected, Lingua is not asked.
@@ -118,6 +118,6 @@ def _sample(text: str, size: int) -> str:
 
 
 def _lengthened(text: str) -> str:
-    """`text`, repeated until Lingua takes it for long. Lingua counts each trigram only once."""
+    """`text`, repeated until Lingua treats it as long. Lingua counts each trigram only once."""
     letters = len(list(islice(filter(str.isalpha, text), _LONG_TEXT)))
     return " ".join([text] * ceil(_LONG_TEXT / letters)) if letters else text

@@ -1,4 +1,4 @@
-"""The non-English cascade, as each script needs it.
+"""The non-English cascade, adapted to each script.
 
 Any threshold that is not set here is NeMo's. docs/multilingual.md says where the others come from.
 """
@@ -27,8 +27,8 @@ class _Limits:
     spaced: bool = False
     """Whether to put spaces between syllables before counting words."""
     words: float = 1
-    """The words that say as much as one English word. Above 1 they are syllables, and an n-gram
-    has twice as many."""
+    """How many words correspond to one English word. Above 1 they are syllables, and `n` is
+    doubled in the n-gram filters."""
 
 
 # `words` is measured on the Universal Declaration of Human Rights.

@@ -1,4 +1,4 @@
-"""NeMo's heuristics, as scripts other than Latin need them. NeMo has none of these classes."""
+"""NeMo's heuristics, adapted to scripts other than Latin. NeMo has none of these classes."""
 
 from dataclasses import dataclass, field
 from numbers import Real

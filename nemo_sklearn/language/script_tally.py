@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SAMPLE: Final = 500
 """The most documents of one batch that are counted by default."""
 _PREFIX: Final = 200
-"""The characters of each that are read."""
+"""How many characters of each document are read."""
 _SUITS_NON_ENGLISH: Final = ("latin", "cyrillic", "greek", "georgian", "hebrew")
 """The scripts that have spaces, words of a usual length, and the Latin full stop."""
 _MOST_KEPT: Final = 0.2

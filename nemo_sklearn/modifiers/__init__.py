@@ -21,7 +21,7 @@ __all__ = [
     "UnicodeReformatter",
     "UrlRemover",
 ]
-"""The one list: pipeline files, NeMo's objects, the docs' table and parity all go by it."""
+"""Every built-in modifier. Pipeline files, NeMo's objects, the docs' table and parity use it."""
 
 MODIFIERS: tuple[type[BatchModifier], ...] = tuple(
     globals()[name] for name in __all__ if name != "DocumentModifier"

@@ -1,4 +1,4 @@
-"""The kinds of modifier: a user's own, one that changes whole batches, and a native one."""
+"""Base classes for a user's own modifiers, for batch modifiers and for native modifiers."""
 
 from abc import ABC, abstractmethod
 
@@ -8,7 +8,7 @@ from nemo_sklearn.text.operators import Operator, Settings, derived
 
 
 class DocumentModifier(Operator, ABC):
-    """The base of your own modifier, as in NeMo.
+    """The base class for your own modifiers, as in NeMo.
 
     Examples
     --------
@@ -23,7 +23,7 @@ class DocumentModifier(Operator, ABC):
 
     @abstractmethod
     def modify_document(self, text: str) -> str:
-        """The document, changed."""
+        """The modified document."""
 
 
 class BatchModifier(DocumentModifier):
@@ -31,7 +31,7 @@ class BatchModifier(DocumentModifier):
 
     @abstractmethod
     def modify_batch(self, texts: Texts, settings: Settings) -> Texts:
-        """The documents, changed. Nulls pass through."""
+        """The modified documents. Nulls pass through."""
 
 
 class NativeModifier(BatchModifier):
@@ -39,7 +39,7 @@ class NativeModifier(BatchModifier):
 
     @abstractmethod
     def edit(self) -> Edit:
-        """What changes the text."""
+        """The native edit that changes the text."""
 
     def modify_document(self, text: str) -> str:
         return self._edit.one(text)

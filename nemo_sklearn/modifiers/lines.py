@@ -14,8 +14,8 @@ class BoilerPlateStringModifier(NativeModifier, nemo="modifiers"):
     Parameters
     ----------
     remove_if_at_top_or_bottom : bool
-        If true, policy paragraphs go when they form one block at either end, and are not the whole
-        document. If false, one of them anywhere empties the document.
+        If true, policy paragraphs are removed when they form one block at either end, and are not
+        the whole document. If false, one of them anywhere empties the document.
 
     Examples
     --------

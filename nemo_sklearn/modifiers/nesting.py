@@ -21,12 +21,12 @@ _CHEAP_FIXERS = (
 
 
 def may_be_deep(text: str) -> bool:
-    """Whether `text` has enough of what a level needs: a semicolon, or an escape character."""
+    """Whether `text` has enough semicolons or escape characters to be nested too deeply."""
     return len(text) > MOST_LEVELS and sum(map(text.count, ";\uff1b\x1b")) >= MOST_LEVELS
 
 
 def segments(text: str, config: TextFixerConfig) -> Iterator[tuple[int, int]]:
-    """The parts that ftfy repairs one by one: lines, cut at its `max_decode_length`."""
+    """The parts that ftfy repairs one by one: lines, split at its `max_decode_length`."""
     start = 0
     while start < len(text):
         limit = min(start + config.max_decode_length, len(text))

@@ -1,4 +1,4 @@
-"""What a line must hold for ftfy to change it, read off the installed ftfy's own tables.
+"""A prefilter for the lines that ftfy could change, built from the installed ftfy's tables.
 
 ftfy runs its fixers on a line until none changes it. So a line on which no single fixer acts stays
 as it is, and each fixer acts only where one of its patterns matches.
@@ -19,7 +19,7 @@ from ftfy import TextFixerConfig, badness, chardata, fixes
 from nemo_sklearn._native.edits import Screen
 
 _KNOWN_SERIES = "6.3."
-"""The tables do not say how ftfy uses them. That has been read for this series only."""
+"""The versions of ftfy whose use of these tables has been checked against its source."""
 
 
 class _Class(NamedTuple):
@@ -33,7 +33,7 @@ _ANY = _Class([], negated=True)
 
 @lru_cache(maxsize=32)
 def screen_for(config: TextFixerConfig) -> Screen | None:
-    """What finds each line that ftfy could change, or `None` if ftfy has to read them all."""
+    """The prefilter for these options, or `None` if ftfy has to read every line."""
     if not ftfy.__version__.startswith(_KNOWN_SERIES):
         return None
     line_breaks = (c for c in map(chr, range(0x3000)) if c.isspace())
@@ -63,7 +63,7 @@ def screen_for(config: TextFixerConfig) -> Screen | None:
 
 
 def _shapes(table: re.Pattern[str] | Iterable[int]) -> list[_Shape]:
-    """Shapes, of which a text holds one wherever the pattern matches or a code point occurs."""
+    """Runs of character classes, one of which occurs wherever the pattern or table matches."""
     if not isinstance(table, re.Pattern):
         return [(_Class([(point, point) for point in table]),)]
     if table.flags & re.IGNORECASE:
@@ -72,7 +72,7 @@ def _shapes(table: re.Pattern[str] | Iterable[int]) -> list[_Shape]:
 
 
 def _expanded(nodes: Iterable[tuple[Any, Any]]) -> list[tuple[_Shape, bool]]:
-    """The shapes that a parsed pattern's matches start with, and whether each is all of one."""
+    """The shapes that a parsed pattern's matches start with, and whether each is a whole match."""
     shapes: list[tuple[_Shape, bool]] = [((), True)]
     for operator, argument in nodes:
         tails = _node(operator.name, argument)
@@ -114,7 +114,7 @@ def _class(items: list[tuple[Any, Any]]) -> _Class:
 
 @lru_cache
 def _unsettled(form: Any) -> _Class:
-    """The characters without which a text is in this normal form, whatever their order."""
+    """The characters that can keep a text from being in this normal form."""
     # The planes from here on are rare in text, and are not worth the time to go through.
     beyond = 0x20000
     parts = {c: unicodedata.normalize("NFD", c) for c in map(chr, range(beyond))}

@@ -25,7 +25,7 @@ class QuotationRemover(NativeModifier, nemo="modifiers"):
 
 @dataclass
 class Slicer(NativeModifier, nemo="modifiers"):
-    """Keep the text between two indices or marker strings; none if a marker is missing.
+    """Keep the text between two indices or marker strings, or nothing if a marker is missing.
 
     Parameters
     ----------
@@ -61,7 +61,7 @@ class Slicer(NativeModifier, nemo="modifiers"):
         )
 
     def check(self) -> None:
-        # NeMo takes any other bound, a NumPy integer too, for None without a word.
+        # NeMo silently treats any other bound as None, even a NumPy integer.
         for bound in (self.left, self.right):
             if not isinstance(bound, int | str | None):
                 raise ValueError(f"a bound of {self!r} is {bound!r}; give an int, a str or None")

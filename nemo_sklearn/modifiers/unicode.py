@@ -34,7 +34,7 @@ class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
         Decode mojibake.
     restore_byte_a0, replace_lossy_sequences, decode_inconsistent_utf8 : bool
         Also decode mojibake that has lost a no-break space, has lost bytes, or is mixed with
-        sound text.
+        correct text.
     fix_c1_controls : bool
         Read U+0080 to U+009F as Windows-1252.
     fix_latin_ligatures, fix_character_width, uncurl_quotes, fix_line_breaks : bool
@@ -42,7 +42,7 @@ class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
     fix_surrogates : bool
         Join surrogate pairs, and replace a lone surrogate with U+FFFD.
     remove_control_chars : bool
-        Remove control characters that show nothing.
+        Remove invisible control characters.
     normalization : {"NFC", "NFD", "NFKC", "NFKD"}, optional
         The normal form to put the text in.
     max_decode_length : int
@@ -98,7 +98,7 @@ class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
 
     @classmethod
     def from_nemo(cls, theirs: Any, **known: Any) -> Self:
-        # NeMo keeps only the config. Spelt out, its options stay open to `set_params`.
+        # NeMo keeps only the config. As separate parameters, its options work with `set_params`.
         return cls(**theirs.config._asdict() | known)
 
     @derived
@@ -146,7 +146,7 @@ class UnicodeReformatter(BatchModifier, nemo="modifiers.unicode"):
             return "".join(pieces)
 
         def repair(text: str, spans: list[tuple[int, int]]) -> str:
-            # ftfy remembers a "<" in any earlier line, one that it is not shown included.
+            # ftfy remembers a "<" in any earlier line, including one that the screen skips.
             markup = text.find("<")
             pieces: list[str] = []
             done = 0

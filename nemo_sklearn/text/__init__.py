@@ -1,1 +1,1 @@
-"""What the filters and modifiers stand on: containers, word splitters, hash order, parameters."""
+"""Support for the filters and modifiers: containers, word splitters, hash order, parameters."""

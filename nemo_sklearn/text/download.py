@@ -1,4 +1,4 @@
-"""Downloads, which reach their place whole or not at all."""
+"""Atomic downloads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from nemo_sklearn.text.progress import progress_bar
 
 @contextmanager
 def fetched(url: str, sha256: str | None, target: Path, by_hand: str) -> Iterator[Path]:
-    """The file at `url`, in a scratch folder from which a rename can make `target`.
+    """Download `url` to a temporary folder, from which it can be renamed to `target`.
 
     `by_hand` says what to do with a copy that was fetched some other way.
     """

@@ -62,12 +62,12 @@ def process_key() -> HashKey:
 
 
 def set_order(key: HashKey) -> SetOrder:
-    """What the native code takes for `key`."""
+    """`key` in the form that the native code takes."""
     return SetOrder.calling(_real_order) if key is None else SetOrder(*key)
 
 
 def _real_order(words: list[str], n: int) -> list[int]:
-    """Where each distinct n-gram first stands, in the order that a set of them iterates."""
+    """The first position of each distinct n-gram, in the order in which a set of them iterates."""
     first: dict[tuple[str, ...], int] = {}
     for start in range(len(words) - n + 1):
         first.setdefault(tuple(words[start : start + n]), start)

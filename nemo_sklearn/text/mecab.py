@@ -15,13 +15,13 @@ from nemo_sklearn.text.surrogates import replace_surrogates
 
 # Writing out each word's grammar, which NeMo discards, takes longer than finding the words.
 _WORDS_ONLY = ["-O", "", "-F", r"%m\n", "-U", r"%m\n", "-B", "", "-E", ""]
-# A tagger holds on to the memory of its longest text, hundreds of bytes a character.
+# A tagger holds on to the memory of its longest text, hundreds of bytes per character.
 _KEPT_BYTES = 1 << 17
 # From each character of a run of one kind, MeCab reads to the end of the run.
 _LONGEST_RUN = 10_000
 _UNBROKEN = re.compile(rf"(?<![^ \n])[^ \n]{{{_LONGEST_RUN + 1}}}")
 _RARER = r"\x80-\u3040\u30a0-\u4dff\ua000-\U0010ffff"
-# Each of these holds some of MeCab's kinds whole. Common kanji make no runs, apart from numerals.
+# Each class covers some of MeCab's character types. Common kanji form no runs, except numerals.
 _KINDS = [
     f"A-Za-z{_RARER}",
     f"0-9{_RARER}",
@@ -58,7 +58,7 @@ class Taggers:
         self._idle: list[int] = []
 
     def tag(self, text: str, strict: bool) -> tuple[bytes, bytes] | None:
-        """The UTF-8 that MeCab read, and its words, one a line.
+        """The UTF-8 that MeCab read, and its words, one per line.
 
         If `strict`, fail as NeMo does. If not, give `None` for a text that takes quadratic time.
         """

@@ -1,4 +1,4 @@
-"""What filters and modifiers have in common: a name, parameters, and a way over a batch."""
+"""What filters and modifiers have in common: a name, parameters, and a loop over a batch."""
 
 import copy
 import inspect
@@ -27,7 +27,7 @@ class Settings:
     """Raise wherever NeMo does, rather than follow our rules for blank text and lone surrogates."""
     threads: int | None = None
     exact: bool = True
-    """If false, only the decisions are used, so a bound that settles one may stand for a score."""
+    """If false, only the decisions are used, so a decisive bound may replace a score."""
 
 
 def check_threads(threads: int | None) -> int | None:
@@ -51,7 +51,7 @@ def default_name(operator: object) -> str:
 
 
 def is_stock(kind: type, attribute: str) -> bool:
-    """Whether a class has `attribute` from this package, so that a batch form may stand in."""
+    """Whether a class has `attribute` from this package, so that batch code may replace it."""
     # Not the method's own `__module__`, which `functools.wraps` copies to an override.
     for owner in kind.__mro__:
         if attribute in vars(owner):
@@ -79,7 +79,7 @@ def each_row(
 
 
 def copy_whole(operator: _Operator, memo: dict[int, Any]) -> _Operator:
-    """A `__deepcopy__` for a class whose pickled state is not the state to go on working with."""
+    """A `__deepcopy__` for a class whose pickled state leaves out what a copy needs."""
     twin = object.__new__(type(operator))
     vars(twin).update(copy.deepcopy(Operator.__getstate__(operator), memo))
     return twin
@@ -124,7 +124,7 @@ class Operator:
 
     @classmethod
     def from_nemo(cls, theirs: Any, **known: Any) -> Self:
-        """The twin of one of NeMo's own objects. An override passes what it worked out itself."""
+        """Our equivalent of a NeMo object. An override passes the parameters that it has found."""
         state = vars(theirs)
         for param in cls._parameter_names():
             places = (*cls._nemo_places(param), param)

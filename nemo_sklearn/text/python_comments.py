@@ -68,14 +68,14 @@ def _count_with_cpython(source: str) -> int | None:
 
 
 def _joined_length(docstrings: Iterable[str]) -> int:
-    """The length of those that are not blank, without their indentation and joined by newlines."""
+    """The length of the non-blank docstrings, without their indentation and joined by newlines."""
     return len("\n".join(filter(None, map(_cleaned, docstrings))))
 
 
 def _cleaned(docstring: str) -> str:
     if len(docstring) < _LONG_DOCSTRING:
         return inspect.cleandoc(docstring)
-    # `cleandoc` drops leading blank lines in quadratic time, so it is shown none.
+    # `cleandoc` drops leading blank lines in quadratic time, so they are removed first.
     first, _, rest = docstring.partition("\n")
     return (inspect.cleandoc(first) + inspect.cleandoc(f"x\n{rest}")[1:]).lstrip("\n")
 

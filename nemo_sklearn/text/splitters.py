@@ -25,7 +25,7 @@ _UNSPACED_NAMES = "thai laotian khmer cambodian burmese myanmar shan tibetan dzo
 
 
 def splitter(lang: str) -> Splitter:
-    """NeMo's splitter for `lang`. One object a language, so that a plan splits a document once."""
+    """NeMo's splitter for `lang`. There is one per language, so a plan splits a document once."""
     return {"zh": _chinese, "ja": _japanese}.get(lang.lower(), Splitter.white_space)()
 
 
@@ -67,7 +67,7 @@ def _usual_script(lang: str) -> str | None:
 
 @cache
 def _chinese() -> Splitter:
-    # Importing jieba takes ten times as long as reading its files, so it only serves to fail.
+    # Importing jieba takes ten times as long as reading its files, so do it only for the error.
     spec = find_spec("jieba") or import_extra("jieba", "zh").__spec__
     package = Path(str(spec.origin)).parent
     start, transitions, emissions = (

@@ -1,4 +1,4 @@
-"""Text with a lone surrogate, as is left when an emoji is cut in two."""
+"""Text with a lone surrogate, such as half of a truncated emoji."""
 
 import re
 

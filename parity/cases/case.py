@@ -20,7 +20,7 @@ class Case:
     atoms: Sequence[str]
     """A few strings, all of whose short sequences are tried."""
     pieces: Sequence[str] = ()
-    """Other strings on which the rule turns. Those in the NeMo under test are added to them."""
+    """Other strings that affect the result. Those in the NeMo under test are added to them."""
     sweeps: Sequence[Sweep] = ()
     settings: Sequence[Params] | Callable[[Path], Sequence[Params]] = ({},)
     """Parameters to try, or a function that writes their models and returns them.
@@ -46,7 +46,7 @@ class Case:
     suits: Callable[[str], Any] | None = None
     """Picks the documents of a corpus that are worth a slow library's time."""
     whole_corpus: bool = False
-    """Compare every document that suits, though the case is slow."""
+    """Compare every suitable document, although the case is slow."""
     library: str = ""
     """For a class that NeMo lacks: the library that `parity.reference.libraries` asks instead."""
     subject: Subject | None = None

@@ -66,7 +66,7 @@ def certify_pipeline(
             found.reached.update(each.reached)
         answered.require(name)
         if not found.reached.total() and not found.pipeline.differences:
-            raise CannotCompare("no document of the corpus came through any of NeMo's stages")
+            raise CannotCompare("NeMo raised an error on every document, so none was compared")
 
     fuzzed = [pair.stage for pair in recipe.pairs if pair.stage and not _not_fuzzed(pair)]
     cases = [case_of(stage, has_corpus=bool(corpus.documents)) for stage in fuzzed]

@@ -1,4 +1,4 @@
-"""A user's pipeline: our steps, and the stage with which NeMo does each of them."""
+"""A user's pipeline: our steps, each with the NeMo stage that corresponds to it."""
 
 import inspect
 from collections.abc import Iterator, Sequence

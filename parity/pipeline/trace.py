@@ -167,7 +167,7 @@ def obstacle(pair: Pair, nemo: Installation, reference: Reference, releases_only
 
 @dataclass
 class Answered:
-    """Notices a step that NeMo cannot run at all, which must not pass for agreement."""
+    """Detects a step that NeMo cannot run at all, which must not count as agreement."""
 
     steps: set[str] = field(default_factory=set)
     errors: dict[str, Raised] = field(default_factory=dict)
@@ -188,7 +188,7 @@ class Answered:
 
 
 def contrast(one: Row | None, other: Row | None, decides: bool) -> tuple[str, str]:
-    """Two results of a step in a few words. A text is cut down to where it starts to differ."""
+    """Two results of a step in a few words. A text is shown from where it starts to differ."""
     values = [getattr(each, "value", None) for each in (one, other)]
     texts = [value for value in values if isinstance(value, str)]
     shared = os.path.commonprefix(texts) if len(texts) == 2 else ""  # noqa: RUF071

@@ -91,7 +91,7 @@ def answer(questions: Sequence[tuple[Subject, Sequence[str]]]) -> list[Answers]:
 
 
 def with_blank_words_filled(subject: Subject, text: str) -> tuple[Any, Any]:
-    """NeMo's score and decision, were each blank word that its splitter gives a letter."""
+    """NeMo's score and decision, with each blank word from its splitter replaced by a letter."""
     theirs = subject.build(loader.load(subject.kind))
     split = theirs._word_splitter
     theirs._word_splitter = lambda text: [word if word.strip() else "a" for word in split(text)]
@@ -100,13 +100,13 @@ def with_blank_words_filled(subject: Subject, text: str) -> tuple[Any, Any]:
 
 
 def alphabetic() -> set[str]:
-    """What the `regex` package beside NeMo takes for a letter."""
+    """The characters that the `regex` package in NeMo's process counts as letters."""
     every = "".join(map(chr, range(sys.maxunicode + 1)))
     return set(import_module("regex").findall("[[:alpha:]]", every))
 
 
 def repaired(text: str, config: Any) -> Any:
-    """What this process's ftfy makes of `text`."""
+    """`text` as this process's ftfy repairs it."""
     return attempt(lambda: import_module("ftfy").fix_text(text, config=config))
 
 

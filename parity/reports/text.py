@@ -1,4 +1,4 @@
-"""Keep the text of documents, ids and names inert in a terminal, in XML and in Markdown."""
+"""Escape documents, ids and names for a terminal, for XML and for Markdown."""
 
 import re
 from dataclasses import fields, is_dataclass

@@ -16,7 +16,7 @@ from nemo_sklearn import InputError, Modifier, functional, modifiers
 from nemo_sklearn._native import Texts
 from nemo_sklearn.text.operators import Settings
 
-# One character decides whether CPython stores a string in 1, 2 or 4 bytes a character.
+# One character decides whether CPython stores a string in 1, 2 or 4 bytes per character.
 WIDTHS = ["", "\xe9", "\u0a0a", "\U0001f60a", "\ud83d"]
 PADDING = "x" * 29
 

@@ -199,4 +199,4 @@ def test_a_pipeline_with_nothing_to_compare_is_no_pass(run, corpus, pipeline):
     config = pipeline(("ScoreFilter", "MeanWordLengthFilter"))
     done = run("certify", "--config", config, "--corpus", corpus(a=" "))
     assert done.status == 2
-    assert "no document of the corpus came through" in done.err
+    assert "NeMo raised an error on every document" in done.err
