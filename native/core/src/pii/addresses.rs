@@ -15,13 +15,18 @@ const NO_YEAR: &str = r"(?:[03-9]\d|1[0-8]|2[1-9])\d\d";
 const BREAK: &str = r"(?:(?:[ ,]{0,3}\r?\n[ >,*|?-]{0,12}){1,2}|,? {1,4})";
 /// The words for a street that seldom mean anything else.
 const COMMON_TYPES: &str = "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln";
-const OTHER_TYPES: &str = "alley|circle|cir|close|court|ct|crescent|crossing|drive|dr|expressway|\
-    freeway|gardens|grove|heights|highway|hwy|hill|loop|mews|parade|park|parkway|pkwy|pike|place|pl|\
-    plaza|ridge|route|row|square|sq|terrace|ter|trail|turnpike|walk|way";
+const OTHER_TYPES: &str = "alley|circle|cir|close|court|cove|ct|crescent|crossing|drive|dr|\
+    expressway|freeway|gardens|grove|heights|highway|hwy|hill|loop|mews|parade|park|parkway|pkwy|\
+    pike|place|pl|plaza|ridge|route|row|square|sq|terrace|ter|trail|turnpike|walk|way";
 const TYPES_BEFORE: &str = "[Rr]ue|Avenue|Boulevard|Chemin|Allée|Quai|Via|Viale|Piazza|Corso|\
     Calle|Avenida|Avda[.]|Paseo|Plaza|Rua|Praça|Strada|[Uu]l[.]";
 const TYPES_JOINED: &str = "stra(?:ss|ß)e|str[.]|weg|platz|gasse|allee|straat|laan|plein|\
     gracht|gatan|vägen|gade|vej|veien|gata|katu|kuja|ntie|utca";
+/// Long streets whose names have no word for a street at their end.
+const WITHOUT_TYPE: &str = "Broadway|El Camino Real|Avenue of the Americas";
+/// What says that an address comes next.
+const ANNOUNCEMENT: &str =
+    r"(?i:\baddress(?: is)?:?|\b(?:lives?|living|resides?|located) (?:at|on))\s{1,8}";
 const PARTICLE: &str =
     "(?:de|del|della|dei|des|di|du|da|do|dos|das|la|le|las|los|am|an|der|upon|nad)";
 const UNIT: &str = r"(?i:apt|apartment|suite|ste|flat)\.?";
@@ -50,23 +55,22 @@ struct Patterns {
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let space = " {1,4}";
-    let word = format!(r"(?:(?:St|Mt|Ft|U\.S|{UPPER})\.|{UPPER}(?:['-]?{LETTER})*)");
+    let word = format!(r"(?:(?:St|Mt|Ft|Jr|U\.S|{UPPER})\.|{UPPER}(?:['-]?{LETTER})*)");
     let place = format!("{word}(?:{space}(?:{PARTICLE} ){{0,2}}{word}){{0,2}}");
     let name = format!(r"(?:(?:{word}|\d{{1,3}}(?:st|nd|rd|th)){BLANK}){{1,4}}");
     let named_after_type =
         format!("(?:{TYPES_BEFORE})(?:{BLANK}{PARTICLE}){{0,2}}{BLANK}(?:[dl]')?{place}");
     let building = format!(r"(?:\b(?:\d{{1,3}}|{NO_YEAR}|\d{{5,6}}) )?");
     let bare_street = format!(r"{building}{place}(?: {LOWER}{{1,6}}\.?)? ");
-    let announcement =
-        r"(?i:\baddress(?: is)?:?|\b(?:lives?|living|resides?|located) (?:at|on))\s{1,8}";
 
     let direction = r"(?: [NS]?[EW]\b| [NS]\b)?";
     let number_first = [
         format!(r"{NUMBER}{space}(?:{name})?(?:Highway|Hwy\.?|Route) \d{{1,3}}\b{direction}"),
         format!(r"{building}{NUMBER},?{space}{name}(?i:{COMMON_TYPES}|{OTHER_TYPES})\b{direction}"),
-        format!(r"{NUMBER}{BLANK}{name}(?i:{COMMON_TYPES})\b{direction}"),
+        format!(r"{NUMBER}{BLANK}{name}(?i:{COMMON_TYPES}|drive|terrace|parkway)\b{direction}"),
         format!(r"{building}{NUMBER}{space}(?:[a-z]{{1,20}}{BLANK}){{1,2}}(?:{COMMON_TYPES})\b"),
         format!("{building}{NUMBER},?{space}{named_after_type}"),
+        format!(r"\d{{3,5}}{space}(?:[NSEW]\.? )?(?:{WITHOUT_TYPE})\b"),
     ];
     let before_number = [
         format!("{building}{named_after_type},?{BLANK}"),
@@ -102,8 +106,8 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns {
         number_first: Pattern::new(&number_first.join("|")),
         before_number: Pattern::new(&format!("(?:{})$", before_number.join("|"))),
-        announced: Pattern::new(&format!("{announcement}{bare_street}$")),
-        announcement: Pattern::new(announcement),
+        announced: Pattern::new(&format!("{ANNOUNCEMENT}{bare_street}$")),
+        announcement: Pattern::new(ANNOUNCEMENT),
         before_zip: Pattern::new(&format!(
             r"(?:{place},{BLANK}(?:{STATES}),?|\b{MILITARY}){BLANK}$"
         )),
@@ -161,10 +165,18 @@ fn is_prose(text: Text, street: Range<usize>) -> bool {
     let has_common_word = pattern!(r"\s(?i:{PROSE})\s");
     let goes_on = pattern!(" [A-Z]|-").end_from(text, street.end).is_some();
     let is_in_sentence = pattern!(r"[.,)\x00]| [a-z]").end_from(text, street.end).is_some();
-    let street = &text.bytes[street];
+    let follows = |words: &Pattern| words.start_before(text, street.start).is_some();
+    let street = &text.bytes[street.clone()];
+    if street.ends_with(b"Americas")
+        || follows(pattern!("{ANNOUNCEMENT}$")) && !has_common_word.is_in(street)
+    {
+        return false;
+    }
     let has_common_type = || pattern!(r"\b(?i:{COMMON_TYPES}|dr|drive|rue)\b").is_in(street);
     has_common_word.is_in(street)
         || street.contains(&b'\n') && (goes_on || !is_in_sentence && !has_common_type())
         || pattern!(r"^(?:19|20)\d\d,").is_in(street)
+        || pattern!(r"^(?:19|20)\d\d Wall St").is_in(street)
+            && follows(pattern!(r"\b(?i:in|since|by|the) $"))
         || pattern!(r"^(?:(?:19[89]|20[0-3])\d |\d+,)").is_in(street) && !has_common_type()
 }

@@ -111,7 +111,16 @@ pub fn wrapped_end(text: Text, start: usize) -> usize {
         let name = [b"a.", second].concat();
         psl::suffix(&name).is_some_and(|it| it.is_known() && it.as_bytes() == second)
     };
-    let goes_on = if is_whole {
+    // "example.o\nrg"
+    let last_label = text.run_start(first_end, is_letter);
+    let is_cut_suffix = has_dot
+        && !is_parted_at_dot
+        && pattern!("^(?:com|org|net|edu|gov)$")
+            .is_in(&[&text.bytes[last_label..first_end], second].concat())
+        && last_label < first_end;
+    let goes_on = if is_cut_suffix {
+        true
+    } else if is_whole {
         // "example.co.\nuk"
         is_parted_at_dot
             && second.len() == 2

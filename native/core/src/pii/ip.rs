@@ -28,7 +28,9 @@ pub fn judge_v4(ip: &mut Candidate) -> Option<f64> {
         return None;
     }
     // Few addresses have only small parts, and most versions and sections do.
-    let has_short_parts = ip.groups().all(|group| matches!(group, [_] | [b'0'..=b'2', _]));
+    let is_resolver = matches!(ip.value(), b"8.8.8.8" | b"8.8.4.4" | b"9.9.9.9");
+    let has_short_parts =
+        !is_resolver && ip.groups().all(|group| matches!(group, [_] | [b'0'..=b'2', _]));
     let is_small = has_short_parts && ip.groups().next()?.len() == 1;
     let is_heading = matches!(ip.before(1), 0 | b'\n')
         && pattern!(r"\.? +[A-Z][a-z]").end_from(text, span.end).is_some();
@@ -56,8 +58,8 @@ pub fn find_v6(text: Text, at: usize, read: &mut usize) -> Option<Range<usize>> 
     let start = text.run_start(at, |byte| byte.is_ascii_hexdigit());
     let end = text.run_end(at, is_part);
     *read = end;
-    if text.bytes[end - 1] == b':'
-        && let Some(next) = after_wrap(text, end)
+    if let Some(next) = after_wrap(text, end)
+        && (text.bytes[end - 1] == b':' || text.bytes[next] == b':')
         && let wrapped_end = text.run_end(next, is_part)
         && text.bytes[next..wrapped_end].iter().any(u8::is_ascii_digit)
         && (text.bytes[next..wrapped_end].contains(&b':') || text.bytes[end - 2] != b':')

@@ -43,7 +43,7 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         Rule { kind, lead, min_digits, pattern: Pattern::new(&format!(r"(?:{pattern})\D")), judge }
     };
     let gap = format!(r"(?:{BLANK}?[-—]{BLANK}?|{BLANK}|\.{WRAP}?)");
-    let card_gap = format!("(?:{gap}|_)");
+    let card_gap = format!("(?:{gap}|[_/])");
     let four = format!(r"\d{{4}}{card_gap}");
     let uneven_card = [
         format!(r"{four}\d{{6}}{card_gap}\d{{4,5}}"),
@@ -71,6 +71,7 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         rule(Card, Nothing, 12, &any_card, judge_odd_card),
         rule(Ssn, Nothing, 9, &nine_digits, judge_ssn),
         rule(Passport, Letters, 8, &passport, judge_passport),
+        rule(Passport, Letters, 4, r"[A-Z]{0,3}\d[A-Z\d]{5,8}", judge_foreign_passport),
         rule(Phone, Signs, 10, &phones::north_american(&gap), phones::judge_north_american),
         rule(Phone, Signs, 7, &phones::any(&gap), phones::judge_any),
         rule(License, Letters, 3, &license, judge_license),
@@ -121,7 +122,7 @@ impl Lead {
         };
         match self {
             Self::Nothing => at,
-            Self::Signs if text.bytes[at - 2..at] == *b"+ " => at - 2,
+            Self::Signs if matches!(&text.bytes[at - 2..at], b"+ " | b"( ") => at - 2,
             Self::Signs => back(at, 2, |&byte| matches!(byte, b'+' | b'(' | WIDE_OPEN)),
             Self::Letters => {
                 let letters_end = back(at, 1, |&byte| matches!(byte, b'-' | b' ' | b'\n'));
@@ -182,9 +183,14 @@ fn judge_card(card: &mut Candidate) -> Option<f64> {
     if groups == 2 && card.has(|byte| byte == b'.') || card.touches_code() {
         return None;
     }
+    // As in "receipt-1-4111111111111111".
+    let is_in_name = groups == 1
+        && matches!(digits.len(), 15 | 16)
+        && card.before(1) != b'.'
+        && card.after(1) != b'.';
     match card.support(&cues::CARD) {
         Support::Label if card.before(1) != b'.' || !card.is_fragment() => return Some(0.9),
-        _ if card.is_fragment() => return None,
+        _ if card.is_fragment() && !is_in_name => return None,
         Support::Nearby if digits.len() != 13 && !card.is_date_or_decimal() => return Some(0.9),
         _ => {}
     }
@@ -192,7 +198,13 @@ fn judge_card(card: &mut Candidate) -> Option<f64> {
     let is_series =
         groups > 1 && card.groups().all(|group| group.ends_with(b"00") && group != b"0000");
     let is_other = digits.len() < 15 && (card.around().names_a_thing() || card.is_quantity());
-    (has_issuer(&digits) && !card.follows_decimal_comma() && !is_series && !is_other).then_some(0.9)
+    // A row of two fields looks like a decimal, but has a line to itself.
+    let is_row = || {
+        matches!(card.after(1), 0 | b'\r' | b'\n')
+            && pattern!(r"[\n\x00][1-9]\d*,$").start_before(card.text, card.span.start).is_some()
+    };
+    let is_decimal = card.follows_decimal_comma() && !is_row();
+    (has_issuer(&digits) && !is_decimal && !is_series && !is_other).then_some(0.9)
 }
 
 /// A number in groups that no card has printed on it needs a cue, unless a line break made them.
@@ -245,7 +257,8 @@ fn judge_ssn(ssn: &mut Candidate) -> Option<f64> {
     // With hyphens, even a number that was never issued counts: a slip can make one of any.
     let is_hyphenated = pattern!(r"^\d+(?:{BLANK}?[-—]{BLANK}?\d+){{2}}$").is_in(ssn.value());
     let is_wrapped = ssn.line_breaks() == 1 && ssn.has_dash();
-    if is_usual && (is_hyphenated || is_wrapped) {
+    let is_cut = || pattern!(r"^\d{{3}}-\d{WRAP}?\d-(?:{WRAP}?\d){{4}}$").is_in(ssn.value());
+    if is_usual && (is_hyphenated || is_wrapped) || is_wrapped && is_cut() {
         return (!ssn.before(1).is_ascii_uppercase()).then_some(0.8);
     }
     let digits = ssn.digits();
@@ -286,6 +299,17 @@ fn judge_passport(passport: &mut Candidate) -> Option<f64> {
             && passport.stands_alone())
         .then_some(0.35),
     }
+}
+
+/// Other countries mix capitals and digits freely, so only a label tells such a number from a code.
+fn judge_foreign_passport(passport: &mut Candidate) -> Option<f64> {
+    let is_whole = !passport.before(1).is_ascii_alphanumeric()
+        && !passport.after(1).is_ascii_alphabetic()
+        && (8..=9).contains(&passport.value().len());
+    (is_whole
+        && passport.has(|byte| byte.is_ascii_uppercase())
+        && passport.support(&cues::PASSPORT) == Support::Label)
+        .then_some(0.86)
 }
 
 /// Nearly any code could be some state's licence number, so most forms need a cue.

@@ -4,7 +4,7 @@ use super::candidate::{Candidate, is_dash};
 use super::cues::{PHONE, Support};
 use super::folded::WIDE_OPEN;
 use super::numbers::{is_made_up, value};
-use super::pattern::{any_of, pattern};
+use super::pattern::{WRAP, any_of, pattern};
 
 const OPEN: &str = "[(（]";
 const CLOSE: &str = "[)）]";
@@ -13,8 +13,9 @@ const EXTENSION: &str = r"(?: ?[xX]|,? ?(?i:ext\.?|extension) ?)\d{1,6}";
 /// Ten digits in groups of three, three and four, where `gap` is what may part two groups.
 pub fn north_american(gap: &str) -> String {
     let country = format!(r"(?:\+ ?1{gap}?|{OPEN}\+1{CLOSE} ?|1[-—. ]?|001[- ])");
-    let area = format!(r"(?:{OPEN}\d{{3}}{CLOSE}{gap}?|\d{{3}}(?:{gap}|/))");
-    format!(r"{country}?{area}\d{{3}}{gap}?\d{{4}}(?:{EXTENSION})?")
+    let area = format!(r"(?:{OPEN} ?\d{{3}} ?{CLOSE}{gap}?|\d{{3}}(?:{gap}|/))");
+    let cut = format!(r"-(?:\d{WRAP}\d{{3}}|\d\d{WRAP}\d\d|\d{{3}}{WRAP}\d)");
+    format!(r"{country}?{area}\d{{3}}(?:{gap}?\d{{4}}|{cut})(?:{EXTENSION})?")
 }
 
 pub fn judge_north_american(phone: &mut Candidate) -> Option<f64> {
@@ -37,12 +38,22 @@ pub fn judge_north_american(phone: &mut Candidate) -> Option<f64> {
         phone.support(&PHONE) > Support::None && !phone.is_round()
             || has_groups
                 && pattern!(r"^(?:1\D*)?[2-9]").is_in(phone.value())
-                && !phone.is_in_row()
+                && !is_in_table(phone)
                 && !phone.is_round()
                 && phone.stands_alone()
     };
     // Other countries' numbers may start alike and go on, so `judge_any` may score higher.
     accepted.then_some(if has_sign || is_punctuated { 0.75 } else { 0.5 })
+}
+
+/// Whether its groups are cells in a row of like numbers, or double as the sizes of buffers do.
+fn is_in_table(phone: &Candidate) -> bool {
+    let (text, span) = (phone.text, &phone.span);
+    let has_like_neighbour = pattern!(r"\d{{3}} $").start_before(text, span.start).is_some()
+        || pattern!(r" \d{{3}}").end_from(text, span.end).is_some();
+    // No amount starts with a zero.
+    has_like_neighbour && phone.groups().last().is_some_and(|group| group[0] != b'0')
+        || phone.groups().all(|group| value(group).is_power_of_two())
 }
 
 /// Seven digits or more in any groups. [`judge_any`] finds where the number ends.
@@ -94,12 +105,13 @@ pub fn judge_any(phone: &mut Candidate) -> Option<f64> {
     ]
     .is_in(number);
     let is_plain = digits.len() == number.len();
-    // Thousands, a version, a range and the columns of a table.
+    // Thousands, a version, a range of amounts or years, and the columns of a table.
     let needs_label = || {
         any_of![
             r"^[1-9]\d?(?: \d{3})+$|^[1-9]\d*(?:\.\d{3})+$",
             r"^[1-9]\d*\.\d\d?\.",
             r"^\d+0 ?[-—] ?\d+0$",
+            r"^1\d{3} ?[-—] ?[12]\d{3}$",
             " {3}"
         ]
         .is_in(number)
@@ -119,15 +131,16 @@ pub fn judge_any(phone: &mut Candidate) -> Option<f64> {
 /// Whether a number with no country code and no cue is written as only telephone numbers are.
 fn has_national_form(phone: &Candidate, number: &[u8], digits: &[u8]) -> bool {
     if digits.len() == number.len() {
-        // North America, India and China, or a trunk prefix. 2^31 would be a number in Dallas.
+        // North America, India and China, or a trunk prefix. 2^31 and 2^32 would fit too.
         let has_plan = pattern!(
             r"^(?:1?[2-9][0-8]\d[2-9]\d{{6}}|[6-9]\d{{9}}|1[3-9]\d{{9}}|0[1-9]\d{{8,9}})$"
         );
         let is_isbn = digits.len() == 10 && digits[0] == b'0' && passes_isbn_check(digits);
-        return has_plan.is_in(digits)
+        return (has_plan.is_in(digits) || digits.len() == 10 && digits.starts_with(b"555"))
             && !is_made_up(digits)
             && !is_isbn
-            && !digits.starts_with(b"214748364");
+            && !digits.starts_with(b"214748364")
+            && !digits.starts_with(b"429496729");
     }
     let has_form = any_of![
         format!(r"^{OPEN}?00?[1-9]\d{{0,4}}\D"), // a trunk or an international prefix
@@ -135,10 +148,15 @@ fn has_national_form(phone: &Candidate, number: &[u8], digits: &[u8]) -> bool {
         r"^1[3-9]\d\D+\d{4}\D+\d{4}$",           // China
         r"^[6-9]\d{4}[- ]\d{5}$",                // India
         r"^1[38]00\D\d{3}\D\d{3,4}$",            // free calls
+        r"^[2-9]\d\d-[2-9]\d{6}$",               // North America
+        r"^[78][- ]\(?\d{3}\)?[- ]\d{3}\D\d\d\D\d\d$", // Russia
+        r"^44 \d\d \d{4} \d{4}$",                // Britain, without the plus
+        r"^(?:91[- ][6-9]|86[- ]1[3-9])\d{9}$",  // India and China, without the plus
     ];
     let is_isbn = digits.len() == 10 && phone.groups().last().is_some_and(|group| group.len() == 1);
-    let min_digits =
-        if phone.groups().count() > 2 && digits[0] == b'0' && phone.has_dash() { 9 } else { 10 };
+    let may_be_short = phone.groups().count() > 2 && digits[0] == b'0' && phone.has_dash()
+        || pattern!(r"^0\d{{2,3}}[ /]\d+$").is_in(number);
+    let min_digits = if may_be_short { 9 } else { 10 };
     let starts_in_row =
         phone.before(1) == b' ' && phone.before(2).is_ascii_digit() && !phone.has_dash();
     (min_digits..=15).contains(&digits.len())
@@ -169,6 +187,11 @@ fn end_of_number(phone: &Candidate, is_international: bool) -> usize {
     let (usual, most) = match digits.strip_prefix(b"00").map(lengths_in_country) {
         _ if is_international => lengths_in_country(&digits),
         Some((usual, most)) => (usual + 2, most + 2),
+        // North America's international prefix, and a country code.
+        None if pattern!(r"^011[- ][1-9]\d?[- ]").is_in(phone.value()) => {
+            let (usual, most) = lengths_in_country(&digits[3..]);
+            (usual + 3, most + 3)
+        }
         None => (10, 12),
     };
     let (mut count, mut end, mut last_length, mut last_was_dash) = (0, span.start, 0, false);

@@ -12,9 +12,12 @@ use super::pattern::{after_wrap, pattern};
 use super::{Found, Kind};
 
 /// Names that more often hold an object with an attribute, as in `log.info`, than start a host.
-const VARIABLES: &str = "app|args|cfg|client|config|console|context|ctx|data|err|error|event|file|\
-    item|log|logger|logging|model|node|obj|operator|options|opts|params|person|player|props|req|\
-    request|res|response|result|row|scipy|server|session|settings|state|sys|torch|user|window";
+const VARIABLES: &str = "app|args|cfg|client|config|console|context|ctx|data|env|err|error|event|\
+    file|flask|instance|item|log|logger|logging|model|node|obj|operator|options|opts|params|parser|\
+    person|player|props|req|request|res|response|result|row|scipy|script|server|service|session|\
+    settings|state|sys|table|torch|user|window";
+/// The ambiguous suffixes that many sites have, so that a word such as "see" is enough for them.
+const POPULAR: &str = "at|be|in|it|no|pl|pt|agency|cloud|news|store|studio|website";
 
 /// The URL that has a colon or its first dot at `at`. `read` becomes the end of what was looked at.
 pub fn find(text: Text, at: usize, read: &mut usize) -> Option<Found> {
@@ -34,7 +37,8 @@ fn with_scheme(text: Text, colon: usize, read: &mut usize) -> Option<Range<usize
     }
     // JSON may escape each slash.
     let slashes_end = pattern!(r":(?://|\\/\\/)").end_from(text, colon)?;
-    let start = pattern!(r"(?i:https?|s?ftps?|wss?)$").start_before(text, colon)?;
+    let start = pattern!(r"(?i:https?|s?ftps?|wss?|git|ssh|postgres(?:ql)?|mysql|mongodb|redis)$")
+        .start_before(text, colon)?;
     let has_dots =
         |&next: &usize| hosts::labels_end(text, next) > text.run_end(next, hosts::is_label_byte);
     let mut host = after_wrap(text, slashes_end).filter(has_dots).unwrap_or(slashes_end);
@@ -113,7 +117,9 @@ fn is_host(text: Text, host: Range<usize>, end: usize, suffix: Suffix) -> bool {
         let is_com = name[name.len() - 3..].eq_ignore_ascii_case(b"com");
         return is_com || !is_used && (!is_two_sentences || name[0].is_ascii_uppercase());
     }
-    if is_used || is_two_sentences {
+    let is_imported = pattern!(r"\bimport $").start_before(text, host.start).is_some()
+        || pattern!(" import ").end_from(text, host.end).is_some();
+    if is_used || is_two_sentences || is_imported {
         return false;
     }
     let is_in_path = matches!(text.bytes[host.start - 1], b'/' | b'\\' | b'$')
@@ -122,9 +128,14 @@ fn is_host(text: Text, host: Range<usize>, end: usize, suffix: Suffix) -> bool {
         pattern!(r"(?:^(?:[A-Za-z]{{1,2}}|\d+|[a-z]+[A-Z]\w*)|(?:^|\.)(?:{VARIABLES}))\.[^.]*$")
             .is_in(name);
     let is_announced = || Around::new(text, host.start..end).names_a_site();
+    let is_pointed_to = || {
+        pattern!(r"\.(?:{POPULAR})$").is_in(name)
+            && pattern!(r"\b(?i:see|at|on|via) $").start_before(text, host.start).is_some()
+    };
     let is_country = name[name.len() - 3] == b'.';
     has_path && (is_country || !is_variable)
-        || !is_in_path && (suffix == Suffix::Likely && !is_variable || is_announced())
+        || !is_in_path
+            && (!is_variable && (suffix == Suffix::Likely || is_pointed_to()) || is_announced())
 }
 
 /// The end of the URL that starts at `start`: after the port, path, query and fragment that it has.
