@@ -130,7 +130,8 @@ class Outputs:
             sink.write(part)
 
     def finish(self, tally: Tally, survey: FieldSurvey) -> None:
-        survey.check(self._ledger.job.recipe.plan.inputs, self._ledger.job.field_option)
+        job = self._ledger.job
+        survey.check(job.recipe.plan.inputs, job.recipe.plan.text_fields, job.field_option)
         outputs = []
         for target, sink, draft in zip(self._targets, self._sinks, self._drafts, strict=True):
             sink.close()

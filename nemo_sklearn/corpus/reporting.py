@@ -76,7 +76,7 @@ class _Feeder:
 
     def __init__(self, report: Report, plan: Plan, field_option: str) -> None:
         self._report = report
-        self._fields = plan.inputs
+        self._plan = plan
         self._field_option = field_option
         self._has_field = not plan.inputs
         self._held = 0
@@ -95,7 +95,7 @@ class _Feeder:
             self._report.add(batch, invalid=batch.faults)
 
     def finish(self, tally: Tally, survey: FieldSurvey) -> None:
-        survey.check(self._fields, self._field_option)
+        survey.check(self._plan.inputs, self._plan.text_fields, self._field_option)
 
     def discard(self) -> None:
         pass

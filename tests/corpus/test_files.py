@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from nemo_sklearn import FilterSelector, Unfinished, UsageError, filter_files, score_files
-from nemo_sklearn.filters import DocumentFilter, WordCountFilter
+from nemo_sklearn import FilterSelector, Step, Unfinished, UsageError, filter_files, score_files
+from nemo_sklearn.filters import DocumentFilter, RangeFilter, WordCountFilter
 from nemo_sklearn.language import ByLanguage
 from nemo_sklearn.modifiers import MarkdownRemover, UnicodeReformatter
 from tests.corpus.files import GOOD, SAMPLE, counts, jsonl, put, records, summary, tree
@@ -140,3 +140,10 @@ def test_a_fitted_selector_never_runs_with_another_seed(monkeypatch):
     monkeypatch.delenv("PYTHONHASHSEED")
     with pytest.raises(UsageError, match="Pass its value as hash_seed"):
         filter_files(seeded, "b.jsonl", "other")
+
+
+def test_the_text_field_is_not_advised_for_a_field_of_numbers():
+    put("b.jsonl", jsonl({"text": GOOD}))
+    step = Step(RangeFilter(3), field="grade", stage="Filter")
+    (problem,) = filter_files([step], "b.jsonl", "out")["problems"]
+    assert problem["problem"] == 'no record has the field "grade"; they have "text".'

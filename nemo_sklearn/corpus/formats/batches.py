@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Final, Protocol
 
 import numpy as np
@@ -99,14 +100,14 @@ class FieldSurvey:
         self.found |= other.found
         self.others = self.others or (self.others if other.others is None else other.others)
 
-    def check(self, wanted: Sequence[str], option: str | None) -> None:
-        """Raise if no record has some wanted field. `option` is how a user names the text field."""
+    def check(self, wanted: Sequence[str], texts: Sequence[str], option: str | None) -> None:
+        """Raise if no record has some wanted field. By `option` a user names one of the `texts`."""
         absent = [name for name in wanted if name not in self.found]
         if not absent or self.others is None:
             return
         problem = f"no record has the field {quoted(absent[:1])}; "
         problem += f"they have {quoted(self.others) or 'none'}."
-        if option and self.others:
+        if option and self.others and absent[0] in texts:
             likely = max(self.others, key=self.others.__getitem__)
             is_plain = self.others[likely] and likely.isidentifier()
             problem += f" Use {option}{likely if is_plain else 'FIELD'}."
@@ -135,7 +136,18 @@ def _plain(value: Any) -> Any:
     return str(value.isoformat() if hasattr(value, "isoformat") else value)
 
 
-to_json: Final = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain).encode
+_encoder: Final = partial(
+    json.JSONEncoder, ensure_ascii=False, separators=(",", ":"), default=_plain
+)
+_STRICT: Final = _encoder(allow_nan=False)
+
+
+def to_json(value: Any) -> str:
+    """NaN and infinity become null, as NeMo writes them. Polars refuses a file that has either."""
+    try:
+        return _STRICT.encode(value)
+    except ValueError:
+        return _STRICT.encode(json.loads(_encoder().encode(value), parse_constant=lambda _: None))
 
 
 def quoted(names: Iterable[str]) -> str:

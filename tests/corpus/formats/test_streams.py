@@ -156,3 +156,9 @@ def test_a_truncated_gzip_stream_gives_every_record_before_the_cut(file):
     with pytest.raises(Damaged, match="is truncated"):
         found.extend(len(each) - len(each.faults) for each in batches("a.jsonl.gz", file(cut)))
     assert sum(found) == zlib.decompressobj(31).decompress(cut).count(b"\n")
+
+
+def test_a_float_that_json_lacks_is_written_as_null():
+    row = {"text": "NaN", "a": float("nan"), "b": [float("-inf"), 1.5]}
+    written = convert("a.parquet", parquet_bytes(pa.Table.from_pylist([row])), "jsonl")
+    assert written == b'{"text":"NaN","a":null,"b":[null,1.5]}\n'
