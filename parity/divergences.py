@@ -288,8 +288,9 @@ DIVERGENCES = [
     ),
     Divergence(
         "markup that cannot be parsed",
-        "NeMo raises on markup that Beautiful Soup refuses, such as `<![foo[ x ]]>` on most "
-        'releases of Python. Estimators score it NaN and reject it, unless `errors="raise"`.',
+        "NeMo raises on markup that Beautiful Soup refuses, such as a marked section with an "
+        "unknown keyword, on most releases of Python. Estimators score it NaN and reject it, "
+        'unless `errors="raise"`.',
         explains=_unparsed,
         kinds=["HTMLBoilerplateFilter"],
     ),
