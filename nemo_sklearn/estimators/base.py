@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Final, Literal, Self
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,6 +122,9 @@ class StepEstimator(SavedEstimator):
             # `Pipeline(memory=...)` keys its cache on this state, so an edited file must change it.
             params = step_params(self._steps_if_valid())
             state[_FILE_DIGESTS] = file_digests(state[self._steps_param], params)
+            if _hashes_with_key(params):
+                # The state has no key, so no cached result can be known to be for this one.
+                state[_FILE_DIGESTS] = uuid4().hex
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -270,6 +274,15 @@ def _on_one_column(plan: Plan) -> Plan:
     raise ValueError(
         f"an estimator works on one column of text, but {problem}. filter_files, the command and "
         "accelerate take steps on any fields."
+    )
+
+
+def _hashes_with_key(params: dict[str, Any]) -> bool:
+    return any(
+        key.endswith("__anonymize_action")
+        and value == "hash"
+        and params.get(key.removesuffix("anonymize_action") + "hash_key") != ""
+        for key, value in params.items()
     )
 
 

@@ -9,45 +9,57 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 
 def called_by_skrub() -> bool:
     """Whether skrub is calling, which puts the outputs for several columns side by side."""
-    return any(_frames("skrub"))
+    return any(_frames("skrub."))
 
 
 def refuse_side_by_side(transformer: object) -> None:
-    """Raise if a `ColumnTransformer` or `FeatureUnion` that holds `transformer` is calling.
+    """Raise if the caller holds `transformer`, and joins its output to other columns.
 
-    Both join their outputs by position, and Polars pads a shorter one with nulls.
+    `ColumnTransformer`, `FeatureUnion` and skrub's `ApplyToCols` join by position, and a shorter
+    output may be padded with nulls.
     """
-    for frame in _frames("sklearn"):
+    for frame in _frames("sklearn.", "skrub."):
         parent = frame.f_locals.get("self")
-        if not isinstance(parent, Pipeline) and _holds(parent, transformer):
+        if any(_is_or_wraps(each, transformer) for each in _side_by_side(parent)):
             raise ValueError(
-                f"{type(transformer).__name__} drops rows, so a {type(parent).__name__} would put "
+                f"{type(transformer).__name__} drops rows, so {type(parent).__name__} would put "
                 "its output beside the columns of other rows. Put it in a Pipeline before the "
                 f"{type(parent).__name__}, or use FilteredEstimator if there are labels."
             )
 
 
-def _frames(package: str) -> Iterator[FrameType]:
+def _frames(*prefixes: str) -> Iterator[FrameType]:
     frame = inspect.currentframe()
     while frame is not None:
-        if frame.f_globals.get("__name__", "").startswith(f"{package}."):
+        if frame.f_globals.get("__name__", "").startswith(prefixes):
             yield frame
         frame = frame.f_back
 
 
-def _holds(parent: Any, transformer: object) -> bool:
+def _side_by_side(parent: Any) -> list[Any]:
+    """The transformers whose outputs `parent` joins to other columns."""
     compose = sys.modules.get("sklearn.compose")
-    if isinstance(parent, Pipeline):
-        entries = parent.steps
-    elif isinstance(parent, FeatureUnion):
-        entries = parent.transformer_list
-    elif compose and isinstance(parent, compose.ColumnTransformer):
-        entries = [*parent.transformers, ("remainder", parent.remainder)]
+    if isinstance(parent, FeatureUnion):
+        return [entry[1] for entry in parent.transformer_list]
+    if compose and isinstance(parent, compose.ColumnTransformer):
+        return [*(entry[1] for entry in parent.transformers), parent.remainder]
+    if isinstance(parent, BaseEstimator) and type(parent).__module__.startswith("skrub."):
+        return [vars(parent).get("transformer")]
+    return []
+
+
+def _is_or_wraps(outer: Any, transformer: object) -> bool:
+    frozen = sys.modules.get("sklearn.frozen")
+    if isinstance(outer, Pipeline):
+        inner = [step for _, step in outer.steps]
+    elif frozen and isinstance(outer, frozen.FrozenEstimator):
+        inner = [outer.estimator]
     else:
-        return False
-    return any(entry[1] is transformer or _holds(entry[1], transformer) for entry in entries)
+        inner = _side_by_side(outer)
+    return outer is transformer or any(_is_or_wraps(each, transformer) for each in inner)

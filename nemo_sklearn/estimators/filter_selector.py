@@ -79,7 +79,10 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
 
     def transform(self, X: Any) -> Any:
         """The kept rows, in `X`'s own container, changed by any modifiers among the steps."""
-        return self._select(X)[1]
+        kept, rows = self._select(X)
+        if not kept.all():
+            refuse_side_by_side(self)  # one that was fitted beforehand has met no other check
+        return rows
 
     def mask(self, X: Any) -> NDArray[np.bool_]:
         """Whether each row is kept."""

@@ -8,6 +8,7 @@ import pytest
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
@@ -15,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from nemo_sklearn import FilterSelector, InputError, Modifier, ScoreTransformer
 from nemo_sklearn import filters as f
-from nemo_sklearn.modifiers import UrlRemover
+from nemo_sklearn.modifiers import PiiModifier, UrlRemover
 
 FRAMES = [pd.DataFrame, pl.DataFrame, pa.table]
 TWO_WORDS = f.WordCountFilter(min_words=2)
@@ -112,3 +113,22 @@ def test_a_search_can_drop_a_step(corpus):
     search = GridSearchCV(model, grid, cv=2).fit(*corpus)
     dropped, used = search.cv_results_["mean_test_score"]
     assert dropped < used
+
+
+def test_a_selector_that_was_fitted_beforehand_is_not_put_beside_other_rows():
+    pages = pl.DataFrame(PAGES)
+    selector = FilterSelector(TWO_WORDS).fit(pages)
+    with config_context(transform_output="polars"):
+        with pytest.raises(ValueError, match="drops rows"):
+            in_union(selector).transform(pages)
+        with pytest.raises(ValueError, match="drops rows"):
+            in_columns(FrozenEstimator(selector)).fit_transform(pages)
+
+
+def test_a_cached_pipeline_hashes_with_the_key_that_it_was_given(tmp_path):
+    numbers = ["536-41-7208"]
+    for key in ("first", "second", "first"):
+        pii = PiiModifier(supported_entities=["US_SSN"], anonymize_action="hash", hash_key=key)
+        pipeline = make_pipeline(Modifier([pii]), FunctionTransformer(), memory=str(tmp_path))
+        expected = pii.modify_document(numbers)
+        assert pipeline.fit_transform(numbers) == pipeline.transform(numbers) == expected

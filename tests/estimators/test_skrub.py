@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from skrub import ApplyToCols
 
-from nemo_sklearn import ScoreTransformer
+from nemo_sklearn import FilterSelector, ScoreTransformer
 from nemo_sklearn.filters import NumbersFilter, WordCountFilter
 
 
@@ -20,3 +20,9 @@ def test_two_columns_each_get_their_own_scores(frame):
             "text_word_count": [3],
             "text_numbers": [0],
         }
+
+
+def test_kept_text_is_not_put_beside_other_rows():
+    pages = pd.DataFrame({"id": [1, 2], "text": ["one", "two words"]})
+    with pytest.raises(ValueError, match="drops rows"):
+        ApplyToCols(FilterSelector(WordCountFilter(min_words=2)), cols="text").fit_transform(pages)
