@@ -9,6 +9,8 @@ from typing import Final
 _LOGIN: Final = re.compile(r"(?i)(https?://)[^/\s]*@|(://)[^/\s:]*:[^/\s]*@")
 _QUERY: Final = re.compile(r"""(://[^\s?]*)\?[^\s'"]*=[^\s'"]*""")
 
+NO_MEMORY: Final = "the record does not fit in memory"
+
 
 class UsageError(ValueError):
     """The job cannot start. Nothing has been written."""
@@ -39,6 +41,15 @@ def describe(error: BaseException) -> str:
     """The cause on one line, without the path that an `OSError` repeats."""
     cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return redact(" ".join(str(cause).split()))
+
+
+def describe_step_error(error: BaseException, is_private: bool) -> str:
+    """A step's error with its notes. If the recipe `is_private`, nothing that may quote text."""
+    if is_private:
+        return f"{type(error).__name__} (its message is hidden: it may quote the text)"
+    row_note = f"in row {vars(error).get('row')}"
+    notes = [note for note in getattr(error, "__notes__", ()) if note != row_note]
+    return "; ".join([f"{type(error).__name__}: {error}", *notes])
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import numpy as np
 from nemo_sklearn import NEMO_CURATOR_VERSION
 from nemo_sklearn._native import Texts
 from nemo_sklearn.corpus.advice import script_tally
-from nemo_sklearn.corpus.failures import Unfinished, UsageError
+from nemo_sklearn.corpus.failures import NO_MEMORY, Unfinished, UsageError
 from nemo_sklearn.corpus.formats import (
     REJECTED_BY,
     Batch,
@@ -22,7 +22,7 @@ from nemo_sklearn.corpus.formats import (
     FileFormat,
 )
 from nemo_sklearn.corpus.monitor import say
-from nemo_sklearn.corpus.pieces import TOO_LARGE, Piece, StepError, Verdict
+from nemo_sklearn.corpus.pieces import Piece, StepError, Verdict
 from nemo_sklearn.corpus.recipe import Recipe
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.state import OLD_JOB, STATE, settings_digest
@@ -117,7 +117,7 @@ class Job:
         try:
             return self._process(formats, chunk, judge or self.recipe.judge)
         except MemoryError:
-            if (stand_in := chunk.as_invalid(TOO_LARGE)) is None:
+            if (stand_in := chunk.as_invalid(NO_MEMORY)) is None:
                 raise
         return self._process(formats, stand_in, self.recipe.judge)
 
@@ -159,7 +159,7 @@ class Job:
                 return judge(records)
             except StepError as error:
                 row, fault = error.row, error.fault
-                if fault == TOO_LARGE and (row is None or row in batch.faults or len(batch) == 1):
+                if fault == NO_MEMORY and (row is None or row in batch.faults or len(batch) == 1):
                     raise MemoryError from None
                 if fault is None or row is None or row in batch.faults:
                     place = "" if row is None else f"{batch.unit} {batch.place(row)}: "

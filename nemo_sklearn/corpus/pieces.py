@@ -12,8 +12,6 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn.plan.batch import Column, Fields, Mask
 from nemo_sklearn.plan.run import Plan
 
-TOO_LARGE: Final = "the record does not fit in memory"
-
 # A step spends about as long on a record as on this much more text.
 _RECORD_BYTES: Final = 100
 

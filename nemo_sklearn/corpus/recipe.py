@@ -9,8 +9,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Final
 
+from nemo_sklearn.corpus.failures import NO_MEMORY, describe_step_error
 from nemo_sklearn.corpus.identity import is_built_in, step_digest
-from nemo_sklearn.corpus.pieces import TOO_LARGE, Piece, StepError, Verdict, join, split
+from nemo_sklearn.corpus.pieces import Piece, StepError, Verdict, join, split
 from nemo_sklearn.corpus.privacy import Cleaner
 from nemo_sklearn.errors import LimitError
 from nemo_sklearn.filters.base import BatchFilter
@@ -112,13 +113,8 @@ class Recipe:
             raise
         except BaseException as error:  # also a panic in native code, or a filter's `sys.exit`
             row = vars(error).get("row")
-            row = row if isinstance(row, int) else None
-            notes = [note for note in getattr(error, "__notes__", ()) if note != f"in row {row}"]
-            cause = "; ".join([f"{type(error).__name__}: {error}", *notes])
-            if self.is_private:
-                cause = f"{type(error).__name__} (its message is hidden: it may quote the text)"
-            place = None if row is None else first_row + row
-            failure = StepError(cause, place, _fault(error))
+            place = first_row + row if isinstance(row, int) else None
+            failure = StepError(describe_step_error(error, self.is_private), place, _fault(error))
             raise failure from (None if self.is_private else error)
         return Verdict(
             outcome.rejected_by,
@@ -134,7 +130,7 @@ class Recipe:
 def _fault(error: BaseException) -> str | None:
     if isinstance(error, LimitError):
         return re.sub(r"^row \d+: ", "", str(error))
-    return TOO_LARGE if isinstance(error, MemoryError) else None
+    return NO_MEMORY if isinstance(error, MemoryError) else None
 
 
 def _unpacked(packed: list[bytes], hash_seed: int, options: dict[str, bool]) -> Recipe:

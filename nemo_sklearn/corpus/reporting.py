@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Final
 
-from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, usage_errors
-from nemo_sklearn.corpus.formats import Chunk, FieldSurvey, placing_errors
+from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, describe_step_error, usage_errors
+from nemo_sklearn.corpus.formats import Chunk, FieldSurvey
 from nemo_sklearn.corpus.monitor import Monitor, say
 from nemo_sklearn.corpus.pieces import Piece
+from nemo_sklearn.corpus.privacy import Cleaner, hide_values
 from nemo_sklearn.corpus.search import Search
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.summary import summarize
@@ -36,17 +37,20 @@ def report_files(
     """The report on the valid records of some files, and the summary of what was read."""
     with usage_errors():
         report = Report(plan := Plan(steps, hash_key(hash_seed), threads=threads))
+        is_private = bool(Cleaner(plan))
     tallies: dict[Source, Tally] = {}
 
     def start(source: Source) -> FileTask:
-        feeder = _Feeder(report, plan, field_option)
+        feeder = _Feeder(report, plan, field_option, is_private)
         return FileTask(source, partial(_parse, plan), feeder, _THREADS, monitor.advance)
 
     def done(source: Source, ending: Ending) -> None:
         if isinstance(ending, ReadFailed):
             raise Unfinished(f"{source.location}: {ending}")
-        tallies[source] = ending if isinstance(ending, Tally) else Tally(problem=str(ending))
-        monitor.finish(source, tallies[source])
+        if not isinstance(ending, Tally):
+            ending = Tally(problem=hide_values(str(ending)) if is_private else str(ending))
+        tallies[source] = ending
+        monitor.finish(source, ending)
 
     monitor.list_skipped(search.skipped)
     monitor.begin(search.sources)
@@ -74,7 +78,8 @@ def _parse(plan: Plan, chunk: Chunk) -> Result:
 class _Feeder:
     """Adds the batches of one file to a report."""
 
-    def __init__(self, report: Report, plan: Plan, field_option: str) -> None:
+    def __init__(self, report: Report, plan: Plan, field_option: str, is_private: bool) -> None:
+        self._is_private = is_private
         self._report = report
         self._plan = plan
         self._field_option = field_option
@@ -91,8 +96,13 @@ class _Feeder:
         while self._held:
             self._held -= (count := min(self._held, _NULLS_AT_ONCE))
             self._report.add(Piece(defaultdict(partial(list, [None] * count)), count))
-        with placing_errors(batch, range(len(batch))):
+        try:
             self._report.add(batch, invalid=batch.faults)
+        except Exception as error:
+            if (row := vars(error).get("row")) is None:
+                raise
+            cause = describe_step_error(error, self._is_private)
+            raise Unfinished(f"{batch.unit} {batch.place(row)}: {cause}") from error
 
     def finish(self, tally: Tally, survey: FieldSurvey) -> None:
         survey.check(self._plan.inputs, self._plan.text_fields, self._field_option)

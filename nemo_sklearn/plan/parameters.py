@@ -101,7 +101,10 @@ def _changed(step: Step, params: dict[str, Any], resolve: Resolve) -> Step:
     if params:
         if not hasattr(step.operator, "set_params"):
             key = f"{step.name}__{next(iter(params))}"
-            raise ValueError(f"unknown parameter {key!r}: {step.name} has no set_params")
+            raise ValueError(
+                f"unknown parameter {key!r}: {step.name} has no set_params. Pass the value to its "
+                "class, in Python or in the pipeline file."
+            )
         step = replace(step, operator=copy.deepcopy(step.operator).set_params(**params))
     [step] = resolve([step])
     # With another `n`, the name repeating_top_2grams would be untrue.

@@ -1,5 +1,6 @@
 """A recipe that removes personal data writes none of it anywhere."""
 
+import json
 import traceback
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from nemo_sklearn.filters import WordCountFilter
 from nemo_sklearn.language import ByLanguage
 from nemo_sklearn.modifiers import PiiModifier, UnicodeReformatter
 from tests.corpus.files import jsonl, put, records, tree
+from tests.pipelines.nodes import stage
 
 LONG = "Please write to ada@example.org about the tea that we ordered."
 SHORT = "Mail ada@example.org"
@@ -91,3 +93,19 @@ def test_another_hash_key_makes_a_different_job(monkeypatch):
     assert not [name for name, data in tree("job", hidden=True).items() if b"sesame" in data]
     with pytest.raises(UsageError, match="a different job"):
         run("barley")
+
+
+def test_a_report_quotes_no_personal_data_either(command):
+    source = "class Strict:\n def modify_document(self, text): raise ValueError(text)"
+    put("strict_step.py", source.encode())
+    pii = {
+        "_target_": "nemo_sklearn.modifiers.PiiModifier",
+        "supported_entities": ["EMAIL_ADDRESS"],
+    }
+    stages = [stage("Modify", {"_target_": "strict_step.Strict"}), stage("Modify", pii)]
+    put("p.yaml", json.dumps({"stages": stages}).encode())
+    put("in/a.jsonl", jsonl({"jo@example.org": 1}))
+    put("in/b.jsonl", jsonl({"text": "Write to jo@example.org."}))
+    ended = command("report in -o r.html --import strict_step.py --config p.yaml")
+    assert (ended.status, "b.jsonl: line 1: ValueError" in ended.err) == (3, True)
+    assert "jo@" not in ended.err

@@ -13,7 +13,6 @@ from nemo_sklearn.corpus.formats.batches import (
     Chunk,
     FieldSurvey,
     Sink,
-    placing_errors,
 )
 from nemo_sklearn.corpus.formats.catalog import (
     Conversion,
@@ -37,7 +36,6 @@ __all__ = [
     "Progress",
     "Sink",
     "open_sink",
-    "placing_errors",
     "read_chunks",
     "side_files",
     "why_not_read",

@@ -2,8 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Final, Protocol
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
-from nemo_sklearn.corpus.failures import Unfinished, Unreadable
+from nemo_sklearn.corpus.failures import Unreadable
 from nemo_sklearn.corpus.formats.catalog import FileFormat
 from nemo_sklearn.plan.batch import Fields
 
@@ -112,19 +111,6 @@ class FieldSurvey:
             is_plain = self.others[likely] and likely.isidentifier()
             problem += f" Use {option}{likely if is_plain else 'FIELD'}."
         raise Unreadable(problem)
-
-
-@contextmanager
-def placing_errors(batch: Batch, rows: Sequence[int]) -> Iterator[None]:
-    """Raise the error of a filter that was given these `rows` as `Unfinished`, with its place."""
-    try:
-        yield
-    except Exception as error:
-        if (row := vars(error).get("row")) is None:
-            raise
-        notes = [note for note in getattr(error, "__notes__", ()) if note != f"in row {row}"]
-        cause = "; ".join([f"{type(error).__name__}: {error}", *notes])
-        raise Unfinished(f"{batch.unit} {batch.place(rows[row])}: {cause}") from error
 
 
 def _plain(value: Any) -> Any:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from nemo_sklearn._native.records import count_lines
+from nemo_sklearn.corpus.failures import NO_MEMORY
 from nemo_sklearn.corpus.formats.batches import CHUNK_BYTES, Output
 from nemo_sklearn.corpus.formats.compression import Content
-from nemo_sklearn.corpus.formats.records import MAX_RECORD_BYTES, NO_MEMORY, TOO_LONG, Lines
+from nemo_sklearn.corpus.formats.records import MAX_RECORD_BYTES, TOO_LONG, Lines
 from nemo_sklearn.corpus.formats.unsupported import refuse_other_formats
 
 

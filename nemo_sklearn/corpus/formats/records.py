@@ -27,7 +27,6 @@ from nemo_sklearn.text.operators import each_row
 
 MAX_RECORD_BYTES: Final = 256 << 20
 TOO_LONG: Final = f"the record is over the limit of {MAX_RECORD_BYTES >> 20} MiB"
-NO_MEMORY: Final = "the record does not fit in memory"
 
 Column = tuple[
     str, Literal["edit", "label", "text", "json", "float", "int"], Texts | NDArray[np.float64]
@@ -139,7 +138,8 @@ class _LineBatch:
         except FieldTaken as error:
             line = self.place(vars(error)["row"])
             raise Unreadable(
-                f"line {line}: {error}, which is not overwritten. Rename the field."
+                f"line {line}: {error}, which is not overwritten. Rename the field or the step, or "
+                "add no scores."
             ) from None
 
     def _own_fields(self, changes: Changes) -> Sequence[str] | None:

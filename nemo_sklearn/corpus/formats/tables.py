@@ -245,7 +245,7 @@ def _with_added(batch: Any, changes: Changes) -> Any:
         else:
             raise Unreadable(
                 f"already has the field {quoted([name])}, which is not overwritten. "
-                "Rename the field."
+                "Rename the field or the step, or add no scores."
             )
     return batch
 
