@@ -55,7 +55,10 @@ def prepare(stages: Sequence[Stage], import_modules: Callable[[], object], title
         else:
             runner = attempt(_runner, stage)
         if isinstance(runner, Raised):
-            raise CannotCompare(f"NeMo {title} cannot load the step {stage.name}: {runner}")
+            problem = f"NeMo {title} cannot load the step {stage.name}: {runner}"
+            if runner.type == "ModuleNotFoundError":
+                problem += ". Install that library in the environment that runs this command."
+            raise CannotCompare(problem)
         _runners[stage.name] = runner
 
 

@@ -103,6 +103,11 @@ def test_a_pipeline_that_one_side_cannot_load_or_run_exits_2(run, corpus, pipeli
     assert done.status == 2
     assert "numbers raised on every document: NameError" in done.err
 
+    nemo.change("string.py", "\nclass NumbersFilter", "\nimport absent\nclass NumbersFilter")
+    done = run("diff", nemo.folder, nemo.folder, "--config", pipeline(NUMBERS), "--corpus", file)
+    assert done.status == 2
+    assert "No module named 'absent'. Install that library" in done.err
+
 
 def test_a_changed_default_of_a_stage_flips_documents(run, corpus, pipeline, nemo):
     nemo.change("score_filter.py", "list[bool] = False", "list[bool] = True")
