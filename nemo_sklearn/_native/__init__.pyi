@@ -11,6 +11,7 @@ from . import pii as pii
 from . import records as records
 from . import scripts as scripts
 from . import splitters as splitters
+from . import tokens as tokens
 
 INSTRUCTION_SET: Final[str]
 VERSION: Final[str]

@@ -14,6 +14,9 @@ from nemo_sklearn.pipelines.overrides import apply_override
 LITERAL: Final = "urllib.parse.unquote"
 """The ``_target_`` that gives a string which OmegaConf would not take as it stands."""
 
+THIS_FOLDER: Final = "this_folder"
+"""The key in which `to_yaml` tells NeMo where the file and its models are."""
+
 MAX_CHARS: Final = 10_000_000
 MAX_VALUES: Final = 200_000
 
@@ -68,6 +71,9 @@ class Config:
                     "Hydra's `--cfg job`."
                 )
         root.hydra = OmegaConf.merge(_hydra_settings(Path(path)), root.get("hydra") or {})
+        # A file that was moved or copied with its models uses those beside it.
+        if THIS_FOLDER in root and any(self.folder.glob("*.model")):
+            root[THIS_FOLDER] = str(self.folder)
         self._root = root
         for override in overrides:
             self.override(override)

@@ -18,7 +18,7 @@ from nemo_sklearn.plan.run import check_step
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step, resolve_steps
 
 _KINDS: Final[Mapping[str, Callable[..., Any]]] = {**READERS, **STAGES, **WRITERS}
-# The parameters that take the path of a model which `to_yaml` saves beside the file.
+# The parameters that take the path of a quality model, which may be relative to the file.
 _MODELS: Final = ("classifier", "regressor")
 
 
@@ -145,8 +145,7 @@ def _instantiate(node: dict[str, Any], make: Callable[..., Any], folder: Path) -
                 f"it has {', '.join(signature.parameters) or 'none'}."
             )
         if parameter in _MODELS and isinstance(value, str) and not Path(value).exists():
-            beside = folder / Path(value).name  # the two were moved together
-            values[parameter] = str(beside) if beside.exists() else value
+            values[parameter] = str(folder / value) if (folder / value).exists() else value
     with at(name, Exception):  # a user's constructor may raise anything
         signature.bind(*args, **values)  # its message, unlike the call's, names no function of ours
         return make(*args, **values)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from nemo_sklearn.pipelines.config import LITERAL, at
+from nemo_sklearn.pipelines.config import LITERAL, THIS_FOLDER, at
 from nemo_sklearn.pipelines.targets import target_of
 from nemo_sklearn.plan.layout import flattened, lay_out, record_fields
 from nemo_sklearn.plan.routes import route_name
@@ -66,6 +66,7 @@ def write_pipeline(
         "input_path": "???",
         "output_path": "???",
         "text_field": _plain(writer.text_field),
+        **({THIS_FOLDER: str(Path(path).absolute().parent)} if writer.models else {}),
         "stages": [
             {"_target_": f"{_TEXT}.io.reader.JsonlReader", "file_paths": "${input_path}"},
             *stages,
@@ -128,7 +129,8 @@ class _Writer:
                 if callable(getattr(value, "save", None)) and hasattr(value, "get_params"):
                     place = quote(".".join(path), safe="")
                     self.models[file := self._path.with_suffix(f".{place}.model")] = value
-                    value = file
+                    node[name] = f"${{{THIS_FOLDER}}}/{file.name}"
+                    continue
                 with at(name):
                     node[name] = _plain(value)
         for key, steps in operator.routes.items() if step.routes else ():

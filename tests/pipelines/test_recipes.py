@@ -1,10 +1,11 @@
 """Several configurations in a row, and a user's own classes in a file."""
 
+import shutil
 import sys
 
 import pytest
 
-from nemo_sklearn import FilterSelector
+from nemo_sklearn import FilterSelector, QualityClassifier
 from nemo_sklearn.filters import NumbersFilter, WordCountFilter
 from nemo_sklearn.pipelines import PipelineError, configured_steps, import_modules, steps_of
 
@@ -100,3 +101,14 @@ def test_configurations_run_in_order_and_repeated_names_are_numbered(folder):
     ]
     assert [step.operator.min_words for step in steps[:2]] == [2, 3]
     assert [step.name for step in steps_of(["english", "a.yaml"])][-1] == "numbers_2"
+
+
+def test_a_copied_file_runs_the_model_that_was_copied_with_it(folder):
+    texts = [f"{drink} number {number}" for number in range(6) for drink in ("tea", "coffee")]
+    (folder / "work").mkdir()
+    for copy, labels in [("teas", [1, 0] * 6), ("coffees", [0, 1] * 6)]:
+        FilterSelector(QualityClassifier().fit(texts, labels)).to_yaml("work/keep.yaml")
+        shutil.copytree("work", copy)
+    shutil.copy("work/keep.yaml", "alone.yaml")
+    assert FilterSelector("teas/keep.yaml").transform(texts[:2]) == texts[:1]
+    assert FilterSelector("alone.yaml").transform(texts[:2]) == texts[1:2]
