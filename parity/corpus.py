@@ -82,7 +82,8 @@ def _read(source: Source, request: Request, notes: list[str]) -> Iterator[Docume
                 row = min(batch.faults)
                 first = f"{batch.unit} {batch.place(row)}: {batch.faults[row]}"
             invalid += len(batch.faults)
-        survey.check(wanted, "--text-field " if len(request.text_fields) == 1 else None)
+        option = "--text-field " if len(request.text_fields) == 1 else None
+        survey.check(wanted, request.text_fields, option)
     except (failures.Damaged, failures.ReadFailed, failures.Unreadable) as error:
         raise CannotCompare(f"{file}: {error}") from None
     if invalid:
