@@ -215,10 +215,10 @@ def _check(step: Step) -> None:
         )
     is_plain_filter = step.is_filter and not step.routes
     if step.invert not in (False, is_plain_filter):
-        raise ValueError(f"invert={step.invert!r} does not apply to {operator!r}")
+        raise ValueError(f"invert={step.invert!r} does not apply to {type(operator).__name__}")
     stages = (None, "Score", "Filter")[: 1 + step.is_filter + is_plain_filter]
     if step.stage not in stages:
-        raise ValueError(f"stage={step.stage!r} does not apply to {operator!r}")
+        raise ValueError(f"stage={step.stage!r} does not apply to {type(operator).__name__}")
     if step.stage == "Filter" and not getattr(operator, "decides_by_score", True):
         raise ValueError(
             f"{type(operator).__name__} decides by the text as well as by its score, and a Filter "

@@ -10,6 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
+from nemo_sklearn import UsageError
+from nemo_sklearn.cli.files import SingleFile
 from tests.corpus.files import COMMAND, counts, jsonl, numbered, put, records, summary, tree
 from tests.pipelines.nodes import stage
 
@@ -99,3 +101,9 @@ def test_a_summary_is_written_through_a_link(command):
     command("filter in -o out --summary latest")
     assert Path("latest").is_symlink()
     assert json.loads(Path("first.json").read_text()) == summary()
+
+
+@pytest.mark.parametrize("path", ["/dev/stdout", "/dev/stderr"])
+def test_a_standard_stream_is_no_file_even_if_a_file_stands_behind_it(path):
+    with pytest.raises(UsageError, match="is not a file"):
+        SingleFile(path, "summary", overwrite=True)
