@@ -40,14 +40,14 @@ def measure(kind, size):
         step.transform(documents)
     seconds = time.process_time() - start
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    bytes_a_character = (int(peak) * 1024 - before * 1e6) / len(documents[0])
-    return seconds, bytes_a_character, resident_megabytes() - before
+    bytes_per_character = (int(peak) * 1024 - before * 1e6) / len(documents[0])
+    return seconds, bytes_per_character, resident_megabytes() - before
 
 
 if __name__ == "__main__":
     megabytes = int(sys.argv[1]) if sys.argv[1:] else 50
     sizes = f"{megabytes // 10} and {megabytes} MB"
-    print(f"| document | seconds, {sizes} | peak bytes a character | MB held after |")
+    print(f"| document | seconds, {sizes} | peak bytes per character | MB held after |")
     print("|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as children:
         for kind in DOCUMENTS:

@@ -45,6 +45,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, lid_path):
             names = example.globs
 
 
+@pytest.mark.needs_nemo  # the tables come from the libraries that are pinned with it
 @pytest.mark.parametrize(
     ("script", "output"),
     [

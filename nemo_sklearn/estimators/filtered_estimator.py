@@ -274,11 +274,8 @@ class FilteredEstimator(MetaEstimatorMixin, SavedEstimator):  # type: ignore[mis
         return state | {"fallback": "estimator"}
 
     def _constant(self) -> Any:
-        return (
-            vars(self).get("constant_")
-            if self.rejected is None and self.fallback == "auto"
-            else None
-        )
+        is_used = self.rejected is None and self.fallback == "auto"
+        return vars(self).get("constant_") if is_used else None
 
     def _for_all_classes(self, own: NDArray[Any], absent: float) -> NDArray[Any]:
         """The estimator's columns, with `absent` for a class that only rejected rows had."""

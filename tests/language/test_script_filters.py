@@ -46,12 +46,14 @@ def test_a_spaced_filter_scores_the_text_with_spaces_between_syllables(ours, nem
     assert "lang" not in ours.get_params()
 
 
+@pytest.mark.needs_nemo  # for the release of regex that is pinned with it
 def test_the_digits_are_unicodes():
     digits = regex.findall(r"\p{Nd}", CHARACTERS)
     assert UnicodeNumbersFilter().score_document("".join(digits)) == 1
     assert UnicodeNumbersFilter().score_document(CHARACTERS) == len(digits) / len(CHARACTERS)
 
 
+@pytest.mark.needs_nemo  # likewise
 def test_every_sentence_terminal_is_an_end_mark():
     lines = [f"a{mark}" for mark in regex.findall(r"\p{Sentence_Terminal}", CHARACTERS)]
     assert UnicodePunctuationFilter().score_document("\n".join([*lines, "a,"])) == 1 / (

@@ -58,7 +58,7 @@ PIPELINES = {
         stage("ScoreFilter", [WORDS, TIES, NUMBERS], score_field=["words", "top", None]),
         stage("Score", NUMBERS, score_field="digits", text_field="title"),
     ],
-    "a field a filter": [stage("ScoreFilter", [WORDS, NUMBERS], text_field=["text", "title"])],
+    "one field per filter": [stage("ScoreFilter", [WORDS, NUMBERS], text_field=["text", "title"])],
     "score, then filter": [
         stage("Score", [WORDS, NUMBERS], score_field=["words", "digits"]),
         stage("Filter", [WORDS, NUMBERS], filter_field=["words", "digits"], invert=[True, False]),
