@@ -167,7 +167,7 @@ def test_nemos_english_pipeline_on_every_core(race, corpus, scratch, contender):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize(("steps", "megabytes"), [("own filter", 8), ("PiiModifier", 1)])
+@pytest.mark.parametrize(("steps", "megabytes"), [("own filter", 8), ("PiiModifier", 3)])
 def test_steps_that_hold_the_gil(race, corpus, scratch, steps, megabytes, threads):
     """One small file, on one core and then with a worker process. Loading is timed too."""
     figures = {"megabytes": write_corpus(corpus, scratch / "in", megabytes), "text": corpus.name}

@@ -52,7 +52,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch, lid_path):
         ("alphabetic.py", "native/core/src/alphabetic.rs"),
         ("catalogue.py", "docs/filters.md"),
         ("script_table.py", "native/core/src/scripts/table.rs"),
-        ("token_characters.py", "native/core/src/tokens/characters.rs"),
+        pytest.param(
+            "token_characters.py",
+            "native/core/src/tokens/characters.rs",
+            marks=pytest.mark.skipif(
+                sys.version_info >= (3, 12), reason="the script needs Python 3.11's Unicode 14"
+            ),
+        ),
     ],
 )
 def test_a_generated_file_is_current(script, output, capsys):

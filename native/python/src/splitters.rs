@@ -47,7 +47,7 @@ fn from_tables(
 }
 
 /// A Python function from a text and `strict` to the UTF-8 that it read, which is as long as the
-/// text's own, and the words that it found there, one a line. It may refuse with `None`.
+/// text's own, and the words that it found there, one per line. It may refuse with `None`.
 struct Tagger(Py<PyAny>);
 
 impl Segment for Tagger {

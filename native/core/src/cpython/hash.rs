@@ -228,7 +228,7 @@ fn store<S: Simd>(simd: S, text: &Text, [start, end]: Span, out: &mut [u8; STORE
     true
 }
 
-/// CPython hashes a string's buffer, which has the fewest bytes a character that fit them all.
+/// CPython hashes a string's buffer, which uses the narrowest code unit that fits every character.
 fn hash_string(mut state: Sip<u64>, utf8: &[u8]) -> u64 {
     let bits = match utf8.iter().fold(0, |most, &byte| most.max(byte)) {
         0xF0.. => 32,

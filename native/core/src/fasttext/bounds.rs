@@ -1,7 +1,7 @@
-//! Bounds on the probabilities of a softmax model with two labels, from two floats a row.
+//! Bounds on the probabilities of a softmax model with two labels, from two floats per row.
 //!
 //! The difference between the two outputs is linear in the rows. So each row is reduced, once, to
-//! its part in that difference, and a line then reads 8 bytes a row where fastText reads `4 * dim`.
+//! its part in that difference, and a line then reads 8 bytes of each row, and not `4 * dim`.
 //! The result differs from fastText's only by rounding, for which there is a rigorous bound.
 
 use std::io;
