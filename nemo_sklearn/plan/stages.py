@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from math import nan
@@ -322,4 +323,8 @@ def _keeps(batch: Batch, operator: Any, scores: Sequence[Any], scored: Mask) -> 
 
 def _number(score: Any) -> float:
     """A score for a chart or a threshold. A label or a list has none."""
-    return float(score) if hasattr(score, "__float__") and not getattr(score, "ndim", 0) else nan
+    # NumPy's strings and arrays have `__float__` too.
+    if hasattr(score, "__float__") and not isinstance(score, str) and not getattr(score, "ndim", 0):
+        with suppress(TypeError, ValueError, OverflowError):
+            return float(score)
+    return nan

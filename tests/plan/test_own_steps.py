@@ -1,5 +1,6 @@
 """A user's own filters in the executor, and what it counts."""
 
+import numpy as np
 import pytest
 
 from nemo_sklearn import FilterSelector, Step, filters, modifiers
@@ -32,11 +33,12 @@ def run(steps, texts, **options):
         ([1, 2], [1, 2]),
         ([1, 2.5], [1.0, 2.5]),
         ([2**70, 1], [2**70, 1]),
+        ([10**400, 1], [10**400, 1]),
         (["a", None], ["a", None]),
+        (list(np.array(["good", "bad"])), ["good", "bad"]),
         ([[1, 2], [3, 4]], [[1, 2], [3, 4]]),
         ([float("nan"), 0.5], [None, 0.5]),
     ],
-    ids=repr,
 )
 def test_a_users_score_is_stored_with_its_own_type(scores, stored):
     step = Step(Lookup(dict(zip("ab", scores, strict=True))), output_field="score")
