@@ -18,6 +18,8 @@ from tests.network import LOOPBACK_ONLY
 from tests.pipelines.nodes import fasttext, heuristic, stage
 
 JOB = ["filter", "in", "--config", "job.yaml", "--hash-seed", "3"]
+# An older Ray may attach the driver to the node that these tests kill.
+WITH_NEMOS_RAY = pytest.mark.needs_nemo
 
 
 def on_two_nodes():
@@ -151,6 +153,7 @@ def events(folder):
     return json.loads((folder / "events.json").read_text())
 
 
+@WITH_NEMOS_RAY
 def test_a_cluster_that_loses_a_worker_and_a_node_writes_a_local_runs_bytes(folder, events):
     assert (events["was midway"], events["killed"]) == (True, 1)
     assert 10_000 < summary(folder / "local/out")["kept"] < 60_000
@@ -159,12 +162,14 @@ def test_a_cluster_that_loses_a_worker_and_a_node_writes_a_local_runs_bytes(fold
     assert not list((folder / "ray").rglob("drafts-*"))
 
 
+@WITH_NEMOS_RAY
 def test_a_disk_that_only_the_driver_sees_still_gets_all_the_output(folder, events):
     assert events["own disk"] == 1
     assert tree(folder / "seen/out") == tree(folder / "local/out/small") != {}
     assert not list((folder / "own").iterdir())
 
 
+@WITH_NEMOS_RAY
 def test_a_whole_recipe_with_a_users_own_steps_gives_the_same_bytes_on_ray(folder, events):
     for name in ("out", "rejects"):
         assert tree(folder / "on ray" / name) == tree(folder / "here" / name)
@@ -176,6 +181,7 @@ def test_a_whole_recipe_with_a_users_own_steps_gives_the_same_bytes_on_ray(folde
     )
 
 
+@WITH_NEMOS_RAY
 def test_a_step_that_cannot_be_sent_to_ray_is_a_usage_error(folder, events):
     assert "the step shouter (Shouter) cannot be sent to a worker" in events["refused"]
     assert not (folder / "refused").exists()
