@@ -14,7 +14,6 @@ import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
-from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
@@ -22,11 +21,10 @@ import numpy as np
 
 from nemo_sklearn.modifiers import PiiModifier
 from nemo_sklearn.plan.steps import Step
+from nemo_sklearn.text.checksums import file_digest, names_a_file
 from nemo_sklearn.text.operators import Operator
 from nemo_sklearn.text.secrets import Secret
 
-_FILE_WORDS: Final = {"path", "file", "classifier", "regressor"}
-_LARGE_FILE: Final = 16 << 20
 _MAX_DEPTH: Final = 100
 _SCALARS: Final = (type(None), bool, int, float, complex, str, bytes)
 # Their objects describe the process, not the step.
@@ -79,7 +77,7 @@ def _library_folders() -> tuple[str, ...]:
 def _parameters(operator: Operator) -> dict[str, Any]:
     """A model or table counts by its content, wherever it lies."""
     parameters = {
-        name: _file_digest(value) or value if _FILE_WORDS & set(name.split("_")) else value
+        name: file_digest(value) or value if names_a_file(name) else value
         for name, value in operator.get_params(deep=False).items()
         if name != "hash_key"
     }
@@ -91,26 +89,6 @@ def _parameters(operator: Operator) -> dict[str, Any]:
 def _key_digest(operator: object) -> dict[str, str]:
     digest = getattr(operator, "key_fingerprint", lambda: None)()
     return {"hash_key": digest} if digest else {}
-
-
-def _file_digest(value: object) -> str | None:
-    if not isinstance(value, str | os.PathLike) or not os.path.isfile(value):  # noqa: PTH113
-        return None
-    status = Path(value).stat()
-    if status.st_size < _LARGE_FILE:
-        return _content_digest(value)
-    return _remembered_digest(Path(value).resolve(), status.st_mtime_ns, status.st_ctime_ns)
-
-
-@cache
-def _remembered_digest(path: Path, modified: int, changed: int) -> str:
-    """Reading a large model takes longer than a small job does."""
-    return _content_digest(path)
-
-
-def _content_digest(path: str | os.PathLike[str]) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class _Fingerprint:
@@ -207,7 +185,7 @@ class _Fingerprint:
             return []
         loads = hasattr(value, "load_model") or hasattr(value, "load_tokenizer")
         attributes = getattr(value, "__dict__", {}).items()
-        return [_file_digest(item) for name, item in attributes if loads or "model" in name]
+        return [file_digest(item) for name, item in attributes if loads or "model" in name]
 
     def _is_users(self, module_name: str | None) -> bool:
         package = (module_name or "").partition(".")[0]

@@ -1,15 +1,13 @@
 """What an estimator's `filters` or `modifiers` hold, as far as saving and caching need to know."""
 
-import hashlib
 import os
 from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from nemo_sklearn.pipelines.read import is_pipeline_file
 from nemo_sklearn.plan.routes import Router
 from nemo_sklearn.plan.steps import Step, is_nemos
+from nemo_sklearn.text.checksums import file_digest, names_a_file
 
 
 def is_named(spec: Any) -> bool:
@@ -29,17 +27,9 @@ def holds_nemo_object(spec: Any) -> bool:
 
 def file_digests(spec: Any, params: dict[str, Any]) -> list[str]:
     """The checksums of the pipeline files in `spec`, and of the models that `params` name."""
-    is_path = ("path", "file", "classifier", "regressor").__contains__
-    paths = [value for key, value in params.items() if any(map(is_path, key.split("_")))]
+    paths = [value for key, value in params.items() if names_a_file(key)]
     paths += filter(is_pipeline_file, _items(spec))
-    files = [Path(path) for path in paths if is_named(path) and Path(path).is_file()]
-    return [_digest(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files]
-
-
-@lru_cache
-def _digest(path: Path, *stamp: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return list(filter(None, map(file_digest, paths)))
 
 
 def _items(spec: Any) -> Iterator[Any]:
