@@ -138,18 +138,16 @@ where
 {
     let mut rest = units;
     out.make_room(units.len() + 4 * RUN);
-    while rest.len() >= RUN {
-        if !compresses_quickly(simd) {
-            rest = &rest[copy_ascii(simd, rest, out)..];
-        }
-        let Some(run) = rest.first_chunk() else { break };
+    while let Some(run) = rest.first_chunk() {
         out.make_room(rest.len() + 4 * RUN);
         if compresses_quickly(simd) || !is_sparse(simd, run) {
             encode_run(simd, run, out);
             rest = &rest[RUN..];
+        } else if let [unit, after @ ..] = &rest[copy_ascii(simd, rest, out)..] {
+            encode_one((*unit).into(), out);
+            rest = after;
         } else {
-            encode_one(run[0].into(), out);
-            rest = &rest[1..];
+            return;
         }
     }
     out.make_room(4 * RUN);
@@ -215,13 +213,8 @@ where
     let all = run.iter().fold(U::default(), |all, &unit| all | unit);
     if size_of::<U>() < 4 && all.into() < 0x800 && (all.into() >= 0x80 || compresses_quickly(simd))
     {
-        let mut points = [0; RUN];
-        for (point, &unit) in points.iter_mut().zip(run) {
-            *point = unit.into() as u16;
-        }
-        let one = u16x32::load_array(simd, points);
-        let two = (one & 0x3F) << 8 | one >> 6 | 0x80C0;
-        return append(one.simd_lt(0x80).select(one | 0xFF00, two).to_bytes(), out);
+        let one = basic_plane(simd, run);
+        return append(one.simd_lt(0x80).select(one | 0xFF00, two_bytes(one)).to_bytes(), out);
     }
     if all.into() < 0x80 {
         let mut bytes = [0; RUN];
@@ -229,6 +222,9 @@ where
             *byte = unit.into() as u8;
         }
         return out.extend_from_slice(&bytes);
+    }
+    if all.into() < 0x1_0000 && !compresses_quickly(simd) {
+        return encode_basic_plane(basic_plane(simd, run), out);
     }
     for half in run.as_chunks::<16>().0 {
         let mut points = [0; 16];
@@ -249,6 +245,61 @@ where
         );
         append(lanes.to_bytes(), out);
     }
+}
+
+/// A run in which no character is past U+FFFF.
+#[inline(always)]
+fn basic_plane<S: Simd, U: Copy + Into<u32>>(simd: S, run: &[U; RUN]) -> u16x32<S> {
+    let mut points = [0; RUN];
+    for (point, &unit) in points.iter_mut().zip(run) {
+        *point = unit.into() as u16;
+    }
+    u16x32::load_array(simd, points)
+}
+
+/// The UTF-8 of characters from U+0080 to U+07FF.
+#[inline(always)]
+fn two_bytes<S: Simd>(points: u16x32<S>) -> u16x32<S> {
+    (points & 0x3F) << 8 | points >> 6 | 0x80C0
+}
+
+/// The shuffles that pack four characters, each in four bytes of its own. In the index, the low
+/// bits tell which characters have a second byte, and the high bits which have a third.
+static PACKINGS: [[u8; 16]; 256] = {
+    let (mut table, mut shape) = ([[0; 16]; 256], 0);
+    while shape < 256 {
+        let (mut byte, mut packed) = (0, 0);
+        while byte < 16 {
+            table[shape][packed] = byte as u8;
+            packed += (shape << 4 | 0xF) >> (byte % 4 * 4 + byte / 4) & 1;
+            byte += 1;
+        }
+        shape += 1;
+    }
+    table
+};
+
+/// Narrow lanes and one shuffle for four characters make this the quick way for Chinese and Hindi.
+#[inline(always)]
+fn encode_basic_plane<S: Simd>(points: u16x32<S>, out: &mut Vec<u8>) {
+    let (has_second, has_third) = (points.simd_ge(0x80), points.simd_ge(0x800));
+    let two_of_three = (points << 2 & 0x3F00) | points >> 12 | 0x80E0;
+    let first_two = has_third.select(two_of_three, has_second.select(two_bytes(points), points));
+    let (low, high) = first_two.interleave(points & 0x3F | 0x80);
+    let lanes: [[u8; 16]; RUN / 4] = bytemuck::cast([*low, *high]);
+    let (seconds, thirds) = (has_second.to_bitmask(), has_third.to_bitmask());
+
+    let (start, mut end) = (out.len(), 0);
+    out.extend_from_slice(&[0; 3 * RUN + 4]);
+    let room = &mut out[start..][..3 * RUN + 4];
+    for (four, at) in lanes.into_iter().zip((0..).step_by(4)) {
+        let shape = (seconds >> at & 0xF | (thirds >> at & 0xF) << 4) as u8;
+        let packing = u8x16::load_array(points.simd, PACKINGS[usize::from(shape)]);
+        let packed = u8x16::load_array(points.simd, four).swizzle_dyn_within_blocks(packing);
+        packed.store_slice(&mut room[end..end + 16]);
+        end += 4 + shape.count_ones() as usize;
+    }
+    out.truncate(start + end);
 }
 
 /// Append the bytes that are not 0xFF.
@@ -280,14 +331,30 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn every_instruction_set_encodes_as_the_standard_library(text in "([ -~]{0,70}.{0,5}){0,4}") {
+        fn every_instruction_set_encodes_as_the_standard_library(
+            text in r"([ -~]{0,70}.{0,5}){0,4}|[\x00\x7F\x80é\u{7FF}\u{800}茶\u{FFFF}]{0,150}|[ aé]{0,150}",
+        ) {
             let points: Vec<u32> = text.chars().map(u32::from).collect();
             for (_, level) in available() {
-                let mut out = Vec::new();
-                dispatch!(level, simd => encode(simd, &points, &mut out));
-                prop_assert_eq!(&out, text.as_bytes());
+                let mut encoded = [Some(encode_on(level, &points)), None, None];
+                encoded[1] = narrow::<u16>(&points).map(|units| encode_on(level, &units));
+                encoded[2] = narrow::<u8>(&points).map(|units| encode_on(level, &units));
+                prop_assert!(encoded.iter().flatten().all(|bytes| bytes == text.as_bytes()));
             }
         }
+    }
+
+    fn narrow<U: TryFrom<u32>>(points: &[u32]) -> Option<Vec<U>> {
+        points.iter().map(|&point| point.try_into().ok()).collect()
+    }
+
+    fn encode_on<U>(level: fearless_simd::Level, units: &[U]) -> Vec<u8>
+    where
+        U: Copy + Default + Into<u32> + std::ops::BitOr<Output = U>,
+    {
+        let mut out = Vec::new();
+        dispatch!(level, simd => encode(simd, units, &mut out));
+        out
     }
 
     #[test]

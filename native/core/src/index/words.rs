@@ -113,7 +113,10 @@ impl Words {
     pub(super) fn split_on_spaces<S: Simd>(&mut self, simd: S, spaces: &Spaces) {
         let (edges, mut found) = (self.edges.stale_with_slack(2 * spaces.words), 0);
         for (block, masks) in spaces.masks().enumerate() {
-            found += list(simd, block * BLOCK, masks.starts | masks.ends, &mut edges[found..]);
+            // Chinese has few spaces, and other text has one in nearly every block.
+            if let bits @ 1.. = masks.starts | masks.ends {
+                found += list(simd, block * BLOCK, bits, &mut edges[found..]);
+            }
         }
         (self.chars, self.reach) = (spaces.chars, spaces.masks().len() * BLOCK);
     }
