@@ -3,6 +3,7 @@
 //! A failure unwinds to the nearest [`guarded`]. That keeps `Result` out of every kernel and every
 //! loop, for an event that only a document of hundreds of megabytes brings about.
 
+use std::hint::assert_unchecked;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// The system refused an allocation.
@@ -10,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub struct OutOfMemory;
 
 /// Run `work`, which allocates through this module. An index that it used stays usable.
-#[inline]
+#[inline(always)]
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, OutOfMemory> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|cause| match cause.downcast() {
         Ok(out_of_memory) => *out_of_memory,
@@ -43,6 +44,9 @@ impl<T> Grow<T> for Vec<T> {
         if self.capacity() - self.len() < additional {
             grow(self, additional);
         }
+        // SAFETY: there was this much room, or `try_reserve` has made it. Knowing that, the
+        // compiler drops the second check that `push` and `extend_from_slice` would make.
+        unsafe { assert_unchecked(self.capacity() - self.len() >= additional) };
     }
 
     #[inline(always)]

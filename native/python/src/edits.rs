@@ -2,13 +2,14 @@
 
 mod new_strings;
 
+use nemo_sklearn_core::allocation;
 use nemo_sklearn_core::edits::screen::{self, Class, Shape};
 use nemo_sklearn_core::edits::{self, Bound as End, Change, Literal, Patterns, Slice};
 use nemo_sklearn_core::source::Source;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::errors::{InputError, at_row, guarded};
+use crate::errors::{InputError, guarded};
 use crate::strings;
 use crate::texts::{Texts, thread_limit};
 
@@ -47,7 +48,9 @@ fn as_text<'a, 'py>(item: &'a Bound<'py, PyAny>) -> PyResult<&'a Bound<'py, PySt
 
 impl Edit {
     /// `text` after the edit, or `None` if it stays as it is. `source` is its buffer.
-    #[inline]
+    ///
+    /// Callers put this under `guarded`, which for each short row would cost a fifth of its time.
+    #[inline(always)]
     fn changed<'py>(
         &self,
         text: &Bound<'py, PyString>,
@@ -55,16 +58,14 @@ impl Edit {
     ) -> PyResult<Option<Bound<'py, PyString>>> {
         // A string is only read as UTF-8 if it is ASCII. As Latin-1, its units are its characters.
         let source = if let Source::Utf8(ascii) = source { Source::Latin1(ascii) } else { source };
-        guarded(|| {
-            let Some(change) = self.edit.apply(source) else { return Ok(None) };
-            Ok(Some(match (change, &self.prefix) {
-                (Change::Part(range), _) => new_strings::part(text, range)?,
-                (Change::Line { plain, .. }, Some(prefix)) => {
-                    new_strings::line(prefix.bind(text.py()), text, plain)?
-                }
-                (change, _) => strings::string(text.py(), change.into_owned(source).source())?,
-            }))
-        })
+        let Some(change) = self.edit.apply(source) else { return Ok(None) };
+        Ok(Some(match (change, &self.prefix) {
+            (Change::Part(range), _) => new_strings::part(text, range)?,
+            (Change::Line { plain, .. }, Some(prefix)) => {
+                new_strings::line(prefix.bind(text.py()), text, plain)?
+            }
+            (change, _) => strings::string(text.py(), change.into_owned(source).source())?,
+        }))
     }
 
     /// Whether finding the change costs little beside copying the text. Then it is quicker to
@@ -75,7 +76,7 @@ impl Edit {
     }
 
     /// The edit of a string, which may hold lone `surrogates` or not; `None` for anything else.
-    #[inline]
+    #[inline(always)]
     fn of_item<'py>(
         &self,
         item: &Bound<'py, PyAny>,
@@ -88,6 +89,23 @@ impl Edit {
             }
             _ => Ok(None),
         }
+    }
+
+    /// The edits of the items, or `None` unless [`Self::of_item`] takes each of them.
+    fn of_list<'py>(
+        &self,
+        items: &Bound<'py, PyList>,
+        surrogates: bool,
+    ) -> PyResult<Option<Bound<'py, PyList>>> {
+        let edited = PyList::empty(items.py());
+        for (row, item) in items.iter().enumerate() {
+            if row % ROWS_BETWEEN_SIGNALS == 0 {
+                items.py().check_signals()?;
+            }
+            let Some(text) = self.of_item(&item, surrogates)? else { return Ok(None) };
+            edited.append(text)?;
+        }
+        Ok(Some(edited))
     }
 }
 
@@ -151,7 +169,7 @@ impl Edit {
     #[pyo3(signature = (text, /))]
     fn one<'py>(&self, text: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyString>> {
         let text = as_text(text)?;
-        Ok(self.changed(text, strings::source(text)?)?.unwrap_or_else(|| text.clone()))
+        guarded(|| Ok(self.changed(text, strings::source(text)?)?.unwrap_or_else(|| text.clone())))
     }
 
     /// A shortcut past [`Texts`], which costs more for a short row than a light edit does.
@@ -161,28 +179,20 @@ impl Edit {
         x: &Bound<'py, PyAny>,
         surrogates: bool,
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let Ok(items) = x.cast_exact::<PyList>() else {
-            return Ok(self.of_item(x, surrogates)?.map(Bound::into_any));
-        };
-        if !self.is_light() {
-            return Ok(None);
-        }
-        let (py, edited) = (x.py(), PyList::empty(x.py()));
-        for (row, item) in items.iter().enumerate() {
-            if row % ROWS_BETWEEN_SIGNALS == 0 {
-                py.check_signals()?;
-            }
-            let text = self.of_item(&item, surrogates).map_err(|error| at_row(py, error, row))?;
-            let Some(text) = text else { return Ok(None) };
-            edited.append(text)?;
-        }
-        Ok(Some(edited.into_any()))
+        let edited = allocation::guarded(|| match x.cast_exact::<PyList>() {
+            Ok(_) if !self.is_light() => Ok(None),
+            Ok(items) => Ok(self.of_list(items, surrogates)?.map(Bound::into_any)),
+            Err(_) => Ok(self.of_item(x, surrogates)?.map(Bound::into_any)),
+        });
+        // Out of memory, the caller takes the long way, whose error names the row.
+        edited.unwrap_or(Ok(None))
     }
 
     fn batch(&self, py: Python<'_>, texts: &Texts, threads: Option<isize>) -> PyResult<Texts> {
         if self.is_light() && texts.holds_strings() {
             thread_limit(threads)?;
-            return texts.rewrite(py, |text| self.changed(text, strings::source(text)?));
+            return texts
+                .rewrite(py, |text| guarded(|| self.changed(text, strings::source(text)?)));
         }
         let job = |(): &mut (), source: Source| Some(self.edit.apply(source)?.into_owned(source));
         texts.edit(py, threads, || (), job)

@@ -15,11 +15,13 @@ pub fn at_row(py: Python<'_>, error: PyErr, row: usize) -> PyErr {
 }
 
 /// Run `work`, and raise `MemoryError` if the core is refused memory for it.
-#[inline]
+#[inline(always)]
 pub fn guarded<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-    allocation::guarded(work).unwrap_or_else(|_| {
-        Err(PyMemoryError::new_err("there is not enough memory for a document this long; split it"))
-    })
+    #[cold]
+    fn no_memory() -> PyErr {
+        PyMemoryError::new_err("there is not enough memory for a document this long; split it")
+    }
+    allocation::guarded(work).unwrap_or_else(|_| Err(no_memory()))
 }
 
 /// An error of Python code that a kernel called, to be raised again by [`raised`].
