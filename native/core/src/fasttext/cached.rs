@@ -2,12 +2,13 @@
 //!
 //! A word's rows depend on the word alone, and most words of a line have been seen before.
 
-use fearless_simd::Simd;
+use fearless_simd::{prelude::*, u32x8};
 
 use super::dictionary::Dictionary;
 use super::features::{BATCH, Queue};
 use super::line::{Line, MOST_WORDS, Run};
 use super::subwords::Subwords;
+use crate::lanes::list_byte;
 use crate::memory::prefetch;
 use crate::word_cache::{Probe, WordCache};
 
@@ -52,7 +53,7 @@ impl CachedRows {
             while run.len() > 0 {
                 let short = run.take_while_within(longest);
                 let spans = &mut spans[..short.len()];
-                self.find(dictionary, short, &mut probes, spans);
+                self.find(simd, dictionary, short, &mut probes, spans);
                 batched = self.copy(spans, batched);
                 if batched >= BATCH || run.len() > 0 {
                     drain(&self.batch[..std::mem::take(&mut batched)]);
@@ -67,8 +68,9 @@ impl CachedRows {
 
     /// Set each word's span of `self.rows`, after adding the rows of new words.
     #[inline(always)]
-    fn find(
+    fn find<S: Simd>(
         &mut self,
+        simd: S,
         dictionary: &Dictionary,
         run: Run,
         probes: &mut [Probe; MOST_WORDS],
@@ -109,15 +111,15 @@ impl CachedRows {
         }
         subwords.finish(&lengths, &mut queue);
         queue.flush();
-        rows.push(MARKER);
+        rows.extend([MARKER; PIECE]);
 
-        markers.resize(missed + 1, 0);
+        // The padding ends the last word, and up to 15 more markers are found in it.
+        markers.resize(missed + 2 * PIECE, 0);
         let mut found = 0;
-        for (at, &row) in (first as u32..).zip(&rows[first..]) {
-            markers[found] = at;
-            found += 1 - row.min(1) as usize;
+        for (at, &eight) in (first as u32..).step_by(8).zip(rows[first..].as_chunks().0) {
+            let bits = u32x8::load_array(simd, eight).simd_eq(MARKER).to_bitmask();
+            found += list_byte(u32x8::splat(simd, at), bits as u8, &mut markers[found..]);
         }
-        rows.extend([0; PIECE - 1]);
         for (&word, bounds) in misses.iter().zip(markers.windows(2)) {
             let (bytes, length) = run.word(word.into());
             let Some(own) = dictionary.own_feature(bytes, length) else { continue };

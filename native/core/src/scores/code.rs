@@ -1,9 +1,12 @@
 //! Scores for source code.
 
+use memchr::memchr_iter;
+
 use super::characters::{count_alphanumeric, count_in};
 use super::{Score, named_kernels, ratio};
 use crate::index::Document;
 use crate::index::text::{count, for_each_position};
+use crate::source::Source;
 use crate::unicode::CharSet;
 
 named_kernels! {
@@ -11,8 +14,14 @@ named_kernels! {
 }
 
 pub fn number_of_lines(document: &mut Document) -> Score {
-    let text = document.text();
-    Ok((count!(text, |block| block.is(b'\n')) + 1) as f64)
+    let newlines = match document.source {
+        Source::Utf8(bytes) | Source::Latin1(bytes) => memchr_iter(b'\n', bytes).count(),
+        _ => {
+            let text = document.text();
+            count!(text, |block| block.is(b'\n'))
+        }
+    };
+    Ok((newlines + 1) as f64)
 }
 
 /// 1 if `text[:prefix_length]` has an XML declaration.
