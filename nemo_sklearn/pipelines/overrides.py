@@ -1,19 +1,25 @@
 """Hydra's overrides, read by Hydra's own parser and applied by its rules."""
 
 import re
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 _ABSENT = object()
+
+
+class _Override(NamedTuple):
+    action: Literal["CHANGE", "ADD", "FORCE_ADD", "DEL"]
+    """The name of Hydra's `OverrideType`."""
+    key: str
+    value: Any
 
 
 def apply_override(root: Any, override: str) -> None:
     """Apply ``key=value``, ``+key=value``, ``++key=value``, ``~key`` or ``~key=value``."""
     from omegaconf import OmegaConf, flag_override
 
-    parsed = _parse(override)
-    key, value = parsed.key_or_group, parsed.value()
+    action, key, value = _parse(override)
     if key.startswith(("hydra.", "hydra/")):
-        if "/" not in key and not parsed.is_delete():  # the others choose Hydra's logging
+        if "/" not in key and action != "DEL":  # the others choose Hydra's logging
             OmegaConf.update(root, key, value)
         return
     parent_key, _, leaf = key.rpartition(".")
@@ -23,38 +29,42 @@ def apply_override(root: Any, override: str) -> None:
     child = next((child for child in children if str(child) == leaf), _ABSENT)
     # To Hydra, a null and a `???` are no value.
     old = OmegaConf.select(root, key)
-    may_add = parsed.is_add() or parsed.is_force_add()
+    may_add = action in ("ADD", "FORCE_ADD")
     if child is _ABSENT and not may_add:
         known = [str(child) for child in children if child != "hydra"]
         raise ValueError(
             f"{parent_key or 'the file'} has no key {leaf!r}"
             + (f"; it has {', '.join(known)}" if known else "")
-            + ("" if parsed.is_delete() else f". To add it, write +{key}=VALUE.")
+            + ("" if action == "DEL" else f". To add it, write +{key}=VALUE.")
         )
-    if parsed.is_delete():
+    if action == "DEL":
         if old is None:
             raise ValueError(f"{key} has no value to delete")
         if value is not None and value != old:
             raise ValueError(f"{key} has another value. To delete it whatever it is, write ~{key}.")
         del parent[child]
-    elif parsed.is_add() and old is not None and not isinstance(value, dict | list):
+    elif action == "ADD" and old is not None and not isinstance(value, dict | list):
         raise ValueError(f"{key} has a value already. To change it, leave out the +.")
     else:
         with flag_override(root, "struct", not may_add):  # a struct refuses a new key at any depth
             OmegaConf.update(root, key, value, merge=True)
 
 
-def _parse(override: str) -> Any:
-    from hydra.core.override_parser.overrides_parser import OverridesParser
-    from hydra.errors import HydraException
-
+def _parse(override: str) -> _Override:
     key, _, text = override.partition("=")
     # Hydra wants quotes around a path such as `lang=en/[0-3].jsonl`, and reads 2024_01 as a number.
     is_bare_path = "path" in key.rpartition(".")[2] and re.fullmatch(
         r"[^\[{'\"$,\\][^'$,\\]*", text
     )
     if is_bare_path and text.lower() != "null":
+        # Most commands set only paths, and importing Hydra would be a fifth of their start.
+        if key.isascii() and key.isidentifier():
+            return _Override("CHANGE", key, text)
         override = f"{key}='{text}'"
+
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.errors import HydraException
+
     try:
         parsed = OverridesParser.create().parse_overrides([override])[0]
     except HydraException as error:
@@ -67,4 +77,5 @@ def _parse(override: str) -> Any:
             "a sweep or a config group cannot be run. For a list write [a,b], and put a string "
             "that has a comma in quotes."
         )
-    return parsed
+    action: Any = parsed.type.name
+    return _Override(action, parsed.key_or_group, parsed.value())
