@@ -92,31 +92,35 @@ def _longest_word(operator: f.LongWordFilter, text: str) -> Span | None:
 def _repeated_line(
     operator: f.RepeatedLinesFilter | f.RepeatedLinesByCharFilter, text: str
 ) -> Span | None:
-    return _most_repeated(text, [line.span() for line in _LINE.finditer(text)], len)
+    return _most_repeated(_LINE, text)
 
 
 @_cause.register
 def _repeated_paragraph(
     operator: f.RepeatedParagraphsFilter | f.RepeatedParagraphsByCharFilter, text: str
 ) -> Span | None:
-    return _most_repeated(text, [each.span() for each in _PARAGRAPH.finditer(text)], len)
+    return _most_repeated(_PARAGRAPH, text)
 
 
 @_cause.register
 def _top_ngram(operator: f.RepeatingTopNGramsFilter, text: str) -> Span | None:
-    return _most_repeated(text, _ngrams(operator, text), lambda _: 1)
+    words, ngrams = _ngrams(operator, text)
+    start = _second_occurrence(ngrams, lambda _: 1)
+    return None if start is None else (words[start].start(), words[start + operator.n - 1].end())
 
 
 @_cause.register
 def _repeated_passage(operator: f.RepeatingDuplicateNGramsFilter, text: str) -> Span | None:
     """The longest run of n-grams that all came earlier."""
-    seen: set[str] = set()
+    if not _scores(operator, [text])[0]:
+        return None
+    words, ngrams = _ngrams(operator, text)
+    firsts: dict[tuple[str, ...], int] = {}
     longest = run = (0, 0)
-    for start, end in _ngrams(operator, text):
-        if (ngram := _normalised(text[start:end])) in seen:
-            run = (run[0] if start < run[1] else start), end
-            longest = max(longest, run, key=lambda span: span[1] - span[0])
-        seen.add(ngram)
+    for at in [at for at, ngram in enumerate(ngrams) if firsts.setdefault(ngram, at) != at]:
+        start, end = words[at].start(), words[at + operator.n - 1].end()
+        run = (run[0] if start < run[1] else start), end
+        longest = max(longest, run, key=lambda span: span[1] - span[0])
     return longest if longest[1] else None
 
 
@@ -133,22 +137,26 @@ def _shortest(text: str, holds: Callable[[str], bool]) -> Span | None:
     return max(start, 0), end
 
 
-def _ngrams(operator: Any, text: str) -> list[Span]:
+def _ngrams(operator: Any, text: str) -> tuple[list[re.Match[str]], list[tuple[str, ...]]]:
+    """The words, and the n-gram that starts at each."""
     # Characters stand in for the words of a language that is written without spaces.
-    has_spaces = operator.lang not in ("zh", "ja")
-    words = [word.span() for word in (_WORD if has_spaces else _CHARACTER).finditer(text)]
-    return [
-        (first[0], last[1]) for first, last in zip(words, words[operator.n - 1 :], strict=False)
-    ]
+    pattern = _CHARACTER if operator.lang in ("zh", "ja") else _WORD
+    words = pattern.findall(text)
+    ngrams = zip(
+        *(words[skipped:] for skipped in range(min(operator.n, len(words) + 1))), strict=False
+    )
+    return list(pattern.finditer(text)), list(ngrams)
 
 
-def _most_repeated(text: str, spans: list[Span], weight: Callable[[str], int]) -> Span | None:
-    """The second occurrence of the part whose repeats have the greatest total `weight`."""
-    parts = [_normalised(text[start:end]) for start, end in spans]
-    counts = Counter(parts)
-    part = max(counts, key=lambda each: (counts[each] - 1) * weight(each), default="")
-    return spans[parts.index(part, parts.index(part) + 1)] if counts[part] > 1 else None
+def _most_repeated(pattern: re.Pattern[str], text: str) -> Span | None:
+    """The second occurrence of the line or paragraph whose repeats have the most characters."""
+    parts = list(pattern.finditer(text))
+    at = _second_occurrence([" ".join(part[0].split()) for part in parts], len)
+    return None if at is None else parts[at].span()
 
 
-def _normalised(part: str) -> str:
-    return " ".join(part.split())
+def _second_occurrence(items: list[Any], weight: Callable[[Any], int]) -> int | None:
+    """Where the item whose repeats have the greatest total `weight` is first repeated."""
+    repeats = {item: count - 1 for item, count in Counter(items).items() if count > 1}
+    item = max(repeats, key=lambda each: repeats[each] * weight(each), default=None)
+    return None if item is None else items.index(item, items.index(item) + 1)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from math import ceil, floor, inf, isnan, log10, sqrt
-from typing import Any
+from operator import add
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -37,8 +38,7 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-@dataclass(frozen=True)
-class _Bar:
+class _Bar(NamedTuple):
     """Places are percentages of the chart."""
 
     left: float
@@ -53,30 +53,27 @@ class _Bar:
 class _Chart:
     histogram: Histogram
 
-    def place(self, score: float) -> float:
-        """How far across the chart `score` is, in percent."""
-        points = self.histogram.edges[0], score, self.histogram.edges[-1]
-        start, point, end = np.log1p(points) if self.histogram.scale == "log" else points
-        return round(float(100 * (point - start) / (end - start)), 2)
+    def place(self, scores: Any) -> Any:
+        """How far across the chart a score is, or each of several, in percent."""
+        scaled: Any = np.log1p if self.histogram.scale == "log" else np.asarray
+        start, end = scaled(self.histogram.edges[[0, -1]])
+        return (100 * (scaled(scores) - start) / (end - start)).round(2).tolist()
 
     def bars(self) -> list[_Bar]:
-        edges, passed, rejected = (
-            self.histogram.edges,
-            self.histogram.passed,
-            self.histogram.rejected,
-        )
-        totals = passed + rejected
+        passed, rejected = self.histogram.passed.tolist(), self.histogram.rejected.tolist()
+        totals = list(map(add, passed, rejected))
+        most = max(totals)
         return [
             _Bar(
-                left=self.place(start),
-                width=round(self.place(end) - self.place(start), 2),
+                left=left,
+                width=round(right - left, 2),
                 # Rejected documents are often a thin tail, which a linear scale would hide.
-                height=round(max(100 * sqrt(totals[at] / totals.max()), 2), 1),
+                height=round(max(100 * sqrt(totals[at] / most), 2), 1),
                 scores=self._scores(at),
-                passed=int(passed[at]),
-                rejected=int(rejected[at]),
+                passed=passed[at],
+                rejected=rejected[at],
             )
-            for at, (start, end) in enumerate(pairwise(edges))
+            for at, (left, right) in enumerate(pairwise(self.place(self.histogram.edges)))
             if totals[at]
         ]
 
@@ -88,11 +85,12 @@ class _Chart:
         else:
             step = round_step(max((end - start) / 6, float(self.histogram.scale == "whole")))
             ticks = multiples(step, floor(start / step), ceil(end / step))
-        return [(self.place(tick), _figure(tick)) for tick in ticks if start <= tick <= end]
+        ticks = ticks[(start <= ticks) & (ticks <= end)]
+        return list(zip(self.place(ticks), map(_figure, ticks.tolist()), strict=True))
 
     def _scores(self, at: int) -> str:
         edges, (below, above) = self.histogram.edges, self.histogram.spills
-        start, end = edges[at : at + 2]
+        start, end = edges[at : at + 2].tolist()
         if self.histogram.scale == "whole":
             start = end = start + 0.5
         if below and at == 0:
@@ -108,6 +106,8 @@ def _figure(number: float, unlike: tuple[float, ...] = ()) -> str:
         return "none"
     if 100 <= abs(number) < 1e15 and number == round(number):
         return f"{number:,.0f}"
+    if not unlike:
+        return f"{number:,.4g}"
     texts = (f"{number:,.{digits}g}" for digits in range(4, 18))
     return next(text for text in texts if float(text.replace(",", "")) not in {*unlike} - {number})
 
