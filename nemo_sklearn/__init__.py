@@ -1,10 +1,10 @@
 """NeMo Curator's text-quality filters and modifiers as scikit-learn estimators."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
 from nemo_sklearn._native import INSTRUCTION_SET, VERSION, instruction_sets
 from nemo_sklearn.errors import InputError
+from nemo_sklearn.lazy import on_first_use
 
 if TYPE_CHECKING:
     from nemo_sklearn.corpus.failures import Unfinished, UsageError
@@ -23,6 +23,18 @@ if TYPE_CHECKING:
         tune_thresholds,
     )
     from nemo_sklearn.plan.steps import Step
+else:
+    # The estimators load scikit-learn, which the functions and the command do without. `Step` loads
+    # NumPy, which the command sets up first.
+    __getattr__, __dir__ = on_first_use(
+        __name__,
+        ["estimators"],
+        Step="plan.steps",
+        Unfinished="corpus.failures",
+        UsageError="corpus.failures",
+        filter_files="corpus.files",
+        score_files="corpus.files",
+    )
 
 __all__ = [
     "INSTRUCTION_SET",
@@ -50,24 +62,3 @@ __version__: Final = VERSION
 
 NEMO_CURATOR_VERSION: Final = "1.4.0"
 """The release of NeMo Curator whose results this package gives."""
-
-_MODULES: Final = {
-    "Step": "plan.steps",
-    "Unfinished": "corpus.failures",
-    "UsageError": "corpus.failures",
-    "filter_files": "corpus.files",
-    "score_files": "corpus.files",
-}
-
-
-def __getattr__(name: str) -> Any:
-    # The estimators load scikit-learn, which the functions and the command do without; `Step`
-    # loads NumPy, which the command sets up first.
-    if name in __all__:
-        module = _MODULES.get(name, "estimators")
-        return getattr(import_module(f"nemo_sklearn.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from nemo_sklearn import filters as f
 from nemo_sklearn.filters import DocumentFilter
-from nemo_sklearn.filters.tokens import UNSET
+from nemo_sklearn.text.operators import UNSET
 
 _TOP_NGRAM_RATIOS = {2: 0.2, 3: 0.18, 4: 0.16}
 _DUPLICATE_NGRAM_RATIOS = {5: 0.15, 6: 0.14, 7: 0.13, 8: 0.12, 9: 0.11, 10: 0.10}

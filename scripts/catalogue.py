@@ -5,8 +5,7 @@ from math import inf
 from types import SimpleNamespace
 from typing import Any
 
-from nemo_sklearn.filters import FILTERS
-from nemo_sklearn.modifiers import MODIFIERS
+from nemo_sklearn.plan.classes import FILTER_NAMES, MODIFIER_NAMES, class_named
 from nemo_sklearn.presets import PRESETS
 
 INTRODUCTION = """\
@@ -25,11 +24,11 @@ def page() -> str:
     """The Markdown of the page."""
     lines = [INTRODUCTION, "## Filters\n"]
     lines += ["| class, name | score | keeps | runs | presets |", "|---|---|---|---|---|"]
-    for kind in FILTERS:
+    for kind in map(class_named, FILTER_NAMES):
         presets = [name for name, make in PRESETS.items() if kind in map(type, make())]
         lines.append(_row(kind, _rule(kind), _runs(kind), ", ".join(presets)))
     lines += ["\n## Modifiers\n", "| class, name | does | runs |", "|---|---|---|"]
-    lines += [_row(kind, _runs(kind)) for kind in MODIFIERS]
+    lines += [_row(kind, _runs(kind)) for kind in map(class_named, MODIFIER_NAMES)]
     return "\n".join(lines)
 
 

@@ -14,7 +14,7 @@ from nemo_sklearn.corpus.monitor import Monitor
 from nemo_sklearn.corpus.run import interrupted_by_sigterm
 from nemo_sklearn.corpus.search import Search
 from nemo_sklearn.corpus.storage import STANDARD_STREAM, StandardOutput
-from nemo_sklearn.pipelines import configured_steps, import_modules, read_pipeline
+from nemo_sklearn.pipelines import configured_steps, import_modules
 from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.plan.steps import Step
 
@@ -70,6 +70,7 @@ def _filter_or_score(
 
 def _pipeline(arguments: Namespace, monitor: Monitor, **options: Any) -> tuple[dict[str, Any], str]:
     from nemo_sklearn.corpus.pipeline import run_pipeline
+    from nemo_sklearn.pipelines import read_pipeline
 
     with usage_errors():
         import_modules(arguments.imports)

@@ -10,7 +10,6 @@ import json
 import os
 import site
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
@@ -69,6 +68,8 @@ def is_library(module_name: str | None) -> bool:
 
 @cache
 def _library_folders() -> tuple[str, ...]:
+    import sysconfig
+
     folders = [sysconfig.get_path("purelib"), *site.getsitepackages(), site.getusersitepackages()]
     folders += [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
     return tuple(os.path.realpath(folder) + os.sep for folder in folders)

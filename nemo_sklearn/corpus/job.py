@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from itertools import compress
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
@@ -33,9 +34,10 @@ from nemo_sklearn.plan.batch import Fields, Mask
 
 Judge = Callable[[Fields], Verdict]
 
+_UNCONVERTED: Final = Conversion()
 
-@dataclass(frozen=True)
-class Target:
+
+class Target(NamedTuple):
     """One output file."""
 
     folder: Location
@@ -107,8 +109,9 @@ class Job:
     def targets(self, source: Source) -> list[Target]:
         """One file in each of the `folders`."""
         kept = Target(self.out, *self.conversion.apply(source.name, source.format))
-        rejects = Conversion().apply(source.name, source.format)
-        return [kept, *(Target(folder, *rejects) for folder in self.folders[1:])]
+        if self.rejects is None:
+            return [kept]
+        return [kept, Target(self.rejects, *_UNCONVERTED.apply(source.name, source.format))]
 
     def process(
         self, formats: Sequence[FileFormat], chunk: Chunk, judge: Judge | None = None
@@ -144,7 +147,7 @@ class Job:
             parts.append(batch.part(~kept, changes, formats[1]))
         tally = Tally.of_faults(batch)
         tally.kept, *counts, _ = np.bincount(fates, minlength=len(reasons)).tolist()
-        tally.rejected_by = +Counter(dict(zip(plan.reasons, counts, strict=True)))
+        tally.rejected_by = Counter(dict(compress(zip(plan.reasons, counts, strict=True), counts)))
         self._count_text(tally, records, verdict, kept, valid=fates != len(reasons) - 1)
         if tally.rejected and plan.text_fields and _is_sampled(batch.place(0)):
             tally.scripts = script_tally(

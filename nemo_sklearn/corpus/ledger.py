@@ -4,9 +4,8 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nemo_sklearn.corpus.failures import UsageError, describe
 from nemo_sklearn.corpus.formats import FieldSurvey, Sink, open_sink
@@ -32,14 +31,14 @@ from nemo_sklearn.corpus.tally import Tally
 from nemo_sklearn.corpus.tasks import Result
 
 
-@dataclass(frozen=True)
-class Ledger:
+class Ledger(NamedTuple):
     """Writes receipts and the summary. Picklable, so Ray workers can use it."""
 
     job: Job
     shard: Shard
     skips_empty: bool
-    run: str = field(default_factory=lambda: os.urandom(8).hex())
+    run: str
+    """A name that no other run has."""
 
     def scratch(self, folder: Location) -> Location:
         """Where this run's drafts for `folder` wait. The next run removes it, so that a worker
@@ -138,12 +137,12 @@ class Outputs:
             outputs.append((target.name, draft.tell()))
             draft.close()
         ledger, source = self._ledger, self._source
-        receipt = replace(ledger.receipt(source), outputs=tuple(outputs), tally=tally)
+        receipt = ledger.receipt(source)._replace(outputs=tuple(outputs), tally=tally)
         # A receipt comes first, so that an output of ours is never taken for someone else's. Where
         # an old output could pass for the new one, or another shard could write the summary too
         # soon, that first receipt only claims the names.
         claims = ledger.shard.count > 1 or any(each.location.entry() for each in self._targets)
-        claim = replace(receipt, outputs=tuple((name, None) for name, _ in outputs), tally=None)
+        claim = receipt._replace(outputs=tuple((name, None) for name, _ in outputs), tally=None)
         ledger.record(source, claim if claims else receipt)
         kept, *rejects = self._drafts
         for draft in rejects:
@@ -174,7 +173,7 @@ def opened(
 
     Also yields, for each lock, a function that raises if the lock has been lost.
     """
-    ledger = Ledger(job, shard, skips_empty_outputs(sources))
+    ledger = Ledger(job, shard, skips_empty_outputs(sources), os.urandom(8).hex())
     folders = [folder for folder in job.folders if not isinstance(folder, StandardOutput)]
     with ExitStack() as stack:
         try:

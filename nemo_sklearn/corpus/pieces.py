@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Final
+from dataclasses import dataclass
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,7 @@ class StepError(Exception):
         """If the record is merely too much for the step, the reason for which it is invalid."""
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """What a recipe made of some records. In a piece's verdict, each `Texts` is a list instead,
     with `None` where the text is unchanged."""
 
@@ -47,8 +46,8 @@ class Verdict:
         def changes(fields: Mapping[str, Texts]) -> dict[str, list[str | None]]:
             return {name: texts.only(texts.changed()).to_list() for name, texts in fields.items()}
 
-        return replace(
-            self, modified=changes(self.modified), rejects_modified=changes(self.rejects_modified)
+        return self._replace(
+            modified=changes(self.modified), rejects_modified=changes(self.rejects_modified)
         )
 
 

@@ -1,24 +1,39 @@
 """Runs a whole NeMo pipeline file, with its own reader and writer."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Final, Self
 
 from nemo_sklearn.corpus.failures import UsageError, usage_errors
 from nemo_sklearn.corpus.files import Check, Path, execution_of, output_of, rejects_of, seed_of
-from nemo_sklearn.corpus.formats import Conversion, FileFormat
+from nemo_sklearn.corpus.formats import Conversion, FileFormat, Kind
 from nemo_sklearn.corpus.job import Job
 from nemo_sklearn.corpus.monitor import Monitor
 from nemo_sklearn.corpus.recipe import Recipe
 from nemo_sklearn.corpus.run import run_job
-from nemo_sklearn.corpus.search import NemoRules, Search
+from nemo_sklearn.corpus.search import COMPRESSED, Search
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.state import STATE
 from nemo_sklearn.corpus.storage import STANDARD_STREAM
 from nemo_sklearn.pipelines import PipelineFile
 
 _NEMO_EXTENSIONS: Final = {"jsonl": (".jsonl", ".json"), "parquet": (".parquet",)}
+
+
+@dataclass(frozen=True)
+class NemoRules:
+    """How the reader in a NeMo pipeline file picks its files: by extension, hidden or not."""
+
+    format: Kind
+    extensions: Sequence[str]
+    recursive: bool
+    storage_options: Mapping[str, Any] = field(repr=False)
+
+    def takes(self, name: str) -> bool:
+        """As in NeMo, except that a compression suffix may follow the extension."""
+        endings = tuple(f".{extension.lower().lstrip('.')}" for extension in self.extensions)
+        return any(each.lower().endswith(endings) for each in (name, COMPRESSED.sub("", name)))
 
 
 def run_pipeline(

@@ -5,9 +5,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from nemo_sklearn._native import default_threads
 from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, Unreadable, describe, usage_errors
@@ -31,8 +30,7 @@ _MOST_FAILURES: Final = 20
 _BYTES_PER_SPACY: Final = 64 << 10
 
 
-@dataclass(frozen=True)
-class Execution:
+class Execution(NamedTuple):
     """How a job is run. None of this changes its output."""
 
     shard: Shard
@@ -79,7 +77,8 @@ def run_job(job: Job, search: Search, how: Execution, monitor: Monitor) -> dict[
                 write_files(ledger, left, process, threads, monitor.advance, progress.done)
             progress.require_complete()
             tallies = {source: progress.tallies[source] for source in share}
-            if (scripts := Tally.total(tallies.values()).scripts) and (advice := scripts.advice()):
+            total = Tally.total(tallies.values())
+            if total.scripts and (advice := total.scripts.advice(total.documents)):
                 say(advice)
             if how.shard.count == 1:
                 ledger.write_summary(whole := summary(tallies))
@@ -147,7 +146,7 @@ class _Progress:
                 hide_values(str(ending)) if self._ledger.job.recipe.is_private else str(ending)
             )
             earlier = self._receipts.get(source) or self._ledger.receipt(source)
-            self._ledger.record(source, receipt := replace(earlier, failure=problem))
+            self._ledger.record(source, receipt := earlier._replace(failure=problem))
             ending = receipt.reported()
         self.tallies[source] = ending
         self._monitor.finish(source, ending)

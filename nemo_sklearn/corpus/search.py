@@ -3,12 +3,11 @@
 import os
 import re
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import partial
-from typing import Any, Final
+from typing import TYPE_CHECKING, Final
 
 from nemo_sklearn.corpus.failures import Damaged, Unreadable, UsageError, describe, redact
 from nemo_sklearn.corpus.formats import FileFormat, Kind, side_files, why_not_read
@@ -17,30 +16,18 @@ from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.state import JOB, OLD_JOB, OLD_SUMMARY, STATE, StoredJob
 from nemo_sklearn.corpus.storage import Entry, Local, Location, locate
 
+if TYPE_CHECKING:
+    from nemo_sklearn.corpus.pipeline import NemoRules
+
 _WILDCARD: Final = re.compile(r"[*?[]")
 _ANY_DEPTH: Final = ("**",)
 _FILES_ONLY: Final = ("/",)
-_COMPRESSED: Final = re.compile(
+COMPRESSED: Final = re.compile(
     "(?i)({})$".format("|".join(re.escape(each) for names in SUFFIXES.values() for each in names))
 )
 
 _Pattern = tuple[str, ...]
 """The parts of a glob that are still to be matched."""
-
-
-@dataclass(frozen=True)
-class NemoRules:
-    """How the reader in a NeMo pipeline file picks its files: by extension, hidden or not."""
-
-    format: Kind
-    extensions: Sequence[str]
-    recursive: bool
-    storage_options: Mapping[str, Any] = field(repr=False)
-
-    def takes(self, name: str) -> bool:
-        """As in NeMo, except that a compression suffix may follow the extension."""
-        endings = tuple(f".{extension.lower().lstrip('.')}" for extension in self.extensions)
-        return any(each.lower().endswith(endings) for each in (name, _COMPRESSED.sub("", name)))
 
 
 class Search:
@@ -54,7 +41,7 @@ class Search:
         self,
         inputs: Sequence[str],
         outputs: Sequence[Location | None] = (),
-        nemo: NemoRules | None = None,
+        nemo: "NemoRules | None" = None,
     ) -> None:
         self.skipped: dict[str, str] = {}
         self.avoided: dict[str, str] = {}
@@ -104,11 +91,11 @@ class Search:
             self._walk(location, self._contents)
         elif entry.kind == "pipe":
             name = location.name
-            name += "" if FileFormat.of(name) or _COMPRESSED.search(name) else ".jsonl"
+            name += "" if FileFormat.of(name) or COMPRESSED.search(name) else ".jsonl"
             if format := FileFormat.of(name, self._nemo.format if self._nemo else "jsonl"):
                 self._found.append(Source(location, name, entry, format, str(location)))
         elif not self._is_hidden(location, location.name):
-            self._add_file(location, location.name, entry, default="jsonl")
+            self._add_file(location, location.name, entry, location.identity(), default="jsonl")
 
     def _walk(self, root: Location, pattern: _Pattern) -> bool:
         """Add what matches a glob below `root`, and return whether anything did.
@@ -119,7 +106,8 @@ class Search:
         folders = deque([(root, "", frozenset([pattern]), True)])
         while folders:
             folder, prefix, patterns, is_named = folders.pop()
-            first = self._visited.setdefault((folder.identity(), patterns), folder)
+            place = folder.identity()
+            first = self._visited.setdefault((place, patterns), folder)
             if first is not folder:
                 has_matched = True
                 if first != folder:
@@ -142,7 +130,8 @@ class Search:
                     continue
                 has_matched |= is_match
                 child = folder / name
-                if self._is_output(child) or self._is_hidden(child, name):
+                identity = _identity(child, name, place)
+                if self._is_output(child, identity) or self._is_hidden(child, name):
                     continue
                 if entry.kind == "folder" and patterns == {_FILES_ONLY}:
                     self.skipped[str(child)] = "NeMo searches no subfolders for a list of paths"
@@ -156,10 +145,12 @@ class Search:
                 elif name in not_data:
                     self.skipped[str(child)] = not_data[name]
                 else:
-                    self._add_file(child, prefix + name, entry, default=None)
+                    self._add_file(child, prefix + name, entry, identity, default=None)
         return has_matched
 
-    def _add_file(self, location: Location, name: str, entry: Entry, default: Kind | None) -> None:
+    def _add_file(
+        self, location: Location, name: str, entry: Entry, identity: str, default: Kind | None
+    ) -> None:
         wanted = self._nemo.format if self._nemo else None
         if self._nemo and not self._nemo.takes(name):
             listed = ", ".join(self._nemo.extensions)
@@ -169,15 +160,15 @@ class Search:
         if format is None or wanted not in (None, format.kind):
             self.skipped[str(location)] = why_not_read(name, wanted)
         else:
-            self._found.append(Source(location, name, entry, format, location.identity()))
+            self._found.append(Source(location, name, entry, format, identity))
 
     def _is_hidden(self, location: Location, name: str) -> bool:
         if is_hidden := self._nemo is None and name.startswith(("_", ".")):
             self.skipped[str(location)] = f"a name that starts with {name[0]} is never read"
         return is_hidden
 
-    def _is_output(self, location: Location) -> bool:
-        if not self._outputs or not (output := self._output_holding(location.identity())):
+    def _is_output(self, location: Location, identity: str) -> bool:
+        if not (output := self._output_holding(identity)):
             return False
         if _is_link(location):
             self.avoided[str(location)] = f"it links to the output folder {output}"
@@ -224,7 +215,7 @@ class Search:
         firsts: dict[str, Source] = {}
         copies = set()
         for source in sorted(sources, key=lambda source: len(source.name)):
-            first = firsts.setdefault(_COMPRESSED.sub("", str(source.location)), source)
+            first = firsts.setdefault(COMPRESSED.sub("", str(source.location)), source)
             if first.name != source.name and _start_alike(first, source):
                 self.skipped[str(source.location)] = f"it is a compressed copy of {first.location}"
                 copies.add(source)
@@ -240,6 +231,13 @@ def _after(patterns: frozenset[_Pattern], name: str) -> frozenset[_Pattern]:
         elif first in (name, *_FILES_ONLY) or fnmatch(name, first):
             rests.add(tuple(rest))
     return frozenset(rests)
+
+
+def _identity(child: Location, name: str, folder_identity: str) -> str:
+    """`child.identity()`, without following each link above a local file once more."""
+    if os.name == "posix" and isinstance(child, Local) and not _is_link(child):
+        return f"{folder_identity.rstrip('/')}/{name}"
+    return child.identity()
 
 
 def _is_link(location: Location) -> bool:

@@ -1,15 +1,14 @@
 """One input file, and how it is read."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nemo_sklearn.corpus.failures import Damaged, ReadFailed, Unreadable, describe
 from nemo_sklearn.corpus.formats import Chunk, FileFormat, Progress, read_chunks
 from nemo_sklearn.corpus.storage import Entry, Local, Location
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """One input file."""
 
     location: Location

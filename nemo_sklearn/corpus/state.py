@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from nemo_sklearn.corpus.sources import Source
 from nemo_sklearn.corpus.storage import Location
@@ -41,8 +41,7 @@ class Shard:
         return [source for source in sources if source in own]
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(NamedTuple):
     """What was done with one input."""
 
     job: str
@@ -58,7 +57,7 @@ class Receipt:
     """Why the last attempt gave no output. The other fields then describe the attempt before it."""
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"tally": self.tally and self.tally.to_json()}
+        return self._asdict() | {"tally": self.tally and self.tally.to_json()}
 
     def reported(self) -> Tally:
         """The input's part of the summary."""

@@ -65,7 +65,8 @@ class Tally:
             self.scripts = self.scripts + other.scripts if self.scripts else other.scripts
         self.counts_text &= other.counts_text
         for name in _COUNTERS:
-            getattr(self, name).update(getattr(other, name))
+            if counts := getattr(other, name):
+                getattr(self, name).update(counts)
 
     def problems(self) -> Iterator[tuple[int | None, str]]:
         """What could not be read of a file, with the line number if it is one line."""

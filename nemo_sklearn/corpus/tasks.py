@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from nemo_sklearn.corpus.failures import Damaged, ReadFailed, Unfinished, Unreadable, describe
 from nemo_sklearn.corpus.formats import Chunk, FieldSurvey, Progress
@@ -14,8 +13,7 @@ Ending = Tally | Unreadable | ReadFailed
 """How the work on one input ended: with its output, or with the reason why there is none."""
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     """What became of one chunk."""
 
     parts: Sequence[Any]

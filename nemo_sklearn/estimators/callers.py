@@ -7,15 +7,18 @@ import inspect
 import sys
 from collections.abc import Iterator
 from types import FrameType
-from typing import Any
+from typing import Any, Final
 
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
+_PARENTS: Final = ("sklearn.", "skrub.")
+_NEARBY: Final = 10
+
 
 def called_by_skrub() -> bool:
     """Whether skrub is calling, which puts the outputs for several columns side by side."""
-    return any(_frames("skrub."))
+    return any(_frames(("skrub.",)))
 
 
 def refuse_side_by_side(transformer: object) -> None:
@@ -24,7 +27,10 @@ def refuse_side_by_side(transformer: object) -> None:
     `ColumnTransformer`, `FeatureUnion` and skrub's `ApplyToCols` join by position, and a shorter
     output may be padded with nulls.
     """
-    for frame in _frames("sklearn.", "skrub."):
+    # Those call it themselves, at most through a subclass, so a plain call need not be traced far.
+    if not any(_frames(_PARENTS, _NEARBY)):
+        return
+    for frame in _frames(_PARENTS):
         parent = frame.f_locals.get("self")
         if any(_is_or_wraps(each, transformer) for each in _side_by_side(parent)):
             raise ValueError(
@@ -34,9 +40,9 @@ def refuse_side_by_side(transformer: object) -> None:
             )
 
 
-def _frames(*prefixes: str) -> Iterator[FrameType]:
+def _frames(prefixes: tuple[str, ...], depth: int = sys.maxsize) -> Iterator[FrameType]:
     frame = inspect.currentframe()
-    while frame is not None:
+    while frame is not None and (depth := depth - 1):
         if frame.f_globals.get("__name__", "").startswith(prefixes):
             yield frame
         frame = frame.f_back

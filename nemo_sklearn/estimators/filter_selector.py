@@ -80,7 +80,7 @@ class FilterSelector(SameContainerMixin, FilterListEstimator):
     def transform(self, X: Any) -> Any:
         """The kept rows, in `X`'s own container, changed by any modifiers among the steps."""
         kept, rows = self._select(X)
-        if not kept.all():
+        if np.count_nonzero(kept) < len(kept):
             refuse_side_by_side(self)  # one that was fitted beforehand has met no other check
         return rows
 

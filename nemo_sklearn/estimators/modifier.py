@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from nemo_sklearn.estimators.base import SameContainerMixin, StepEstimator
-from nemo_sklearn.modifiers.base import NativeModifier
 from nemo_sklearn.plan.run import Plan
 from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.containers import read_texts, write_texts
-from nemo_sklearn.text.operators import runs_stock
 
 
 class Modifier(SameContainerMixin, StepEstimator):
@@ -54,12 +52,9 @@ class Modifier(SameContainerMixin, StepEstimator):
         """A copy of `X`, in its own container, with the text changed. Nulls pass through."""
         plan = self._plan()
         # On short rows, keeping track of a batch takes longer than NeMo's whole job.
-        match [step.operator for step in plan.steps]:
-            case [NativeModifier() as only] if type(X) is list and runs_stock(
-                only, "modify_document"
-            ):
-                if (changed := only.edit().direct(X, True)) is not None:
-                    return changed
+        only = plan.lone_modifier if type(X) is list else None
+        if only is not None and (changed := only.edit().direct(X, True)) is not None:
+            return changed
         texts = plan.modify(read_texts(X, self._column_in(X)))
         return write_texts(X, texts, self._column_in(X))
 

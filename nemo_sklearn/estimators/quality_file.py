@@ -22,7 +22,8 @@ from nemo_sklearn.estimators.quality_classifier import QualityClassifier
 from nemo_sklearn.estimators.quality_model import QualityModel
 from nemo_sklearn.estimators.quality_regressor import QualityRegressor
 from nemo_sklearn.estimators.score_transformer import ScoreTransformer
-from nemo_sklearn.plan.steps import CLASSES, Step
+from nemo_sklearn.plan.classes import CLASS_NAMES, class_named
+from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.presets import PRESETS
 from nemo_sklearn.text.operators import runs_stock
 
@@ -176,7 +177,8 @@ def _classes(labels: list[Any]) -> Any:
 def _plain_step(step: Step) -> dict[str, Any]:
     operator, name = step.operator, type(step.operator).__name__
     method = "score_document" if step.is_filter else "modify_document"
-    if CLASSES.get(name) is not type(operator) or not runs_stock(operator, method):
+    is_ours = name in CLASS_NAMES and class_named(name) is type(operator)
+    if not is_ours or not runs_stock(operator, method):
         problem = f"the step {step.name} is not one of nemo-sklearn's own filters or modifiers"
     else:
         # A copy goes through the pickled state, which has no secrets in it.
@@ -194,7 +196,7 @@ def _plain_step(step: Step) -> dict[str, Any]:
 def _step(name: str, operator: str, parameters: dict[str, Any]) -> Step:
     if (odd := next(_not_plain(dict(parameters)), None)) is not None:
         raise ValueError(f"{name}__{odd} is not plain data")
-    return Step(CLASSES[operator](**parameters), name)
+    return Step(class_named(operator)(**parameters), name)
 
 
 def _simplified(value: Any) -> Any:

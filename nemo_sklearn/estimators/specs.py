@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from nemo_sklearn.pipelines.read import is_pipeline_file
+from nemo_sklearn.pipelines.config import is_pipeline_file
 from nemo_sklearn.plan.routes import Router
 from nemo_sklearn.plan.steps import Step, is_nemos
 from nemo_sklearn.text.checksums import file_digest, names_a_file

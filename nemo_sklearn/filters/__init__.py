@@ -1,29 +1,14 @@
 """NeMo's filters, under NeMo's names."""
 
-from nemo_sklearn.filters.base import BatchFilter, DocumentFilter
+from typing import TYPE_CHECKING
+
+from nemo_sklearn.filters.base import DocumentFilter
 from nemo_sklearn.filters.characters import (
     NonAlphaNumericFilter,
     NumbersFilter,
     ParenthesesFilter,
     WhiteSpaceFilter,
 )
-from nemo_sklearn.filters.code import (
-    AlphaFilter,
-    NumberOfLinesOfCodeFilter,
-    PerExtensionFilter,
-    XMLHeaderFilter,
-)
-from nemo_sklearn.filters.code_parsing import (
-    GeneralCommentToCodeFilter,
-    HTMLBoilerplateFilter,
-    PythonCommentToCodeFilter,
-)
-from nemo_sklearn.filters.fasttext import (
-    FastTextLangId,
-    FastTextProbabilityFilter,
-    FastTextQualityFilter,
-)
-from nemo_sklearn.filters.histogram import HistogramFilter
 from nemo_sklearn.filters.lines import BulletsFilter, EllipsisFilter, PunctuationFilter
 from nemo_sklearn.filters.phrases import BoilerPlateStringFilter, SubstringFilter
 from nemo_sklearn.filters.repetition import (
@@ -34,9 +19,7 @@ from nemo_sklearn.filters.repetition import (
     RepeatingDuplicateNGramsFilter,
     RepeatingTopNGramsFilter,
 )
-from nemo_sklearn.filters.tokens import TokenCountFilter, TokenizerFertilityFilter
 from nemo_sklearn.filters.urls import PornographicUrlsFilter, UrlsFilter
-from nemo_sklearn.filters.values import RangeFilter
 from nemo_sklearn.filters.words import (
     CommonEnglishWordsFilter,
     LongWordFilter,
@@ -45,6 +28,32 @@ from nemo_sklearn.filters.words import (
     WordCountFilter,
     WordsWithoutAlphabetsFilter,
 )
+from nemo_sklearn.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from nemo_sklearn.filters.code import (
+        AlphaFilter,
+        NumberOfLinesOfCodeFilter,
+        PerExtensionFilter,
+        XMLHeaderFilter,
+    )
+    from nemo_sklearn.filters.code_parsing import (
+        GeneralCommentToCodeFilter,
+        HTMLBoilerplateFilter,
+        PythonCommentToCodeFilter,
+    )
+    from nemo_sklearn.filters.fasttext import (
+        FastTextLangId,
+        FastTextProbabilityFilter,
+        FastTextQualityFilter,
+    )
+    from nemo_sklearn.filters.histogram import HistogramFilter
+    from nemo_sklearn.filters.tokens import TokenCountFilter, TokenizerFertilityFilter
+    from nemo_sklearn.filters.values import RangeFilter
+else:
+    __getattr__, __dir__ = on_first_use(
+        __name__, ["fasttext", "tokens", "values", "code", "code_parsing", "histogram"]
+    )
 
 __all__ = [
     "AlphaFilter",
@@ -87,7 +96,3 @@ __all__ = [
     "XMLHeaderFilter",
 ]
 """Every built-in filter. Pipeline files, NeMo's objects, the docs' table and parity use it."""
-
-FILTERS: tuple[type[BatchFilter], ...] = tuple(
-    globals()[name] for name in __all__ if name != "DocumentFilter"
-)

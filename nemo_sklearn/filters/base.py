@@ -100,20 +100,22 @@ class BatchFilter(DocumentFilter):
 
     def check(self) -> None:
         for threshold in (self._rule.low, self._rule.high):
-            if not isinstance(threshold, Real) or isnan(threshold):
+            if not isinstance(threshold, (float, int, Real)) or isnan(threshold):
                 raise ValueError(f"a threshold of {self!r} is {threshold!r}, not a number")
-        if runs_stock(self, "score_document") and runs_stock(self, "keep_document"):
-            self._refuse_nemo_attributes()
+        # A subclass written for NeMo may set a private attribute that nothing here would read.
+        params = getattr(self, "__dataclass_fields__", ())
+        if others := vars(self).keys() - {*params, "_rule"}:
+            for param in params:
+                for place in others.intersection(self._nemo_places(param)):
+                    self._refuse_unread(place, param)
 
-    def _refuse_nemo_attributes(self) -> None:
-        """A subclass written for NeMo may set a private attribute that nothing here would read."""
-        for param in getattr(self, "__dataclass_fields__", ()):
-            for place in vars(self).keys() & self._nemo_places(param):
-                if vars(self)[place] != getattr(self, param):
-                    raise ValueError(
-                        f"{type(self).__name__} sets NeMo's private {place}, which has no effect "
-                        f"here. Set {param}."
-                    )
+    def _refuse_unread(self, place: str, param: str) -> None:
+        is_unread = runs_stock(self, "score_document") and runs_stock(self, "keep_document")
+        if is_unread and vars(self)[place] != getattr(self, param):
+            raise ValueError(
+                f"{type(self).__name__} sets NeMo's private {place}, which has no effect here. "
+                f"Set {param}."
+            )
 
     @classmethod
     def _nemo_places(cls, param: str) -> list[str]:

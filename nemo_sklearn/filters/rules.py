@@ -1,12 +1,10 @@
 """The rules that decide which scores are kept, and their threshold parameters."""
 
-from dataclasses import dataclass
 from math import inf
 from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True)
-class Between:
+class Between(NamedTuple):
     """Keep a score from `low` to `high`, both included; with `outside`, keep any other."""
 
     low: float = -inf

@@ -13,12 +13,9 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn.errors import import_extra
 from nemo_sklearn.filters.library import TokenizingFilter
 from nemo_sklearn.filters.rules import Thresholds
-from nemo_sklearn.text.operators import Settings, copy_whole, derived
+from nemo_sklearn.text.operators import UNSET, Settings, copy_whole, derived
 from nemo_sklearn.text.secrets import Secret
 from nemo_sklearn.text.token_counts import TokenCounter, backend_of, snapshot
-
-UNSET: Final = "???"
-"""How NeMo's pipeline files mark a value that is still to be given."""
 
 # transformers counts a shorter text in the time that it takes to check a tokenizer for edits.
 _LONG_TEXT: Final = 1000

@@ -8,7 +8,31 @@ from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar, over
 import numpy as np
 from numpy.typing import NDArray
 
-from nemo_sklearn import filters
+from nemo_sklearn.filters import (
+    BoilerPlateStringFilter,
+    BulletsFilter,
+    CommonEnglishWordsFilter,
+    EllipsisFilter,
+    LongWordFilter,
+    MeanWordLengthFilter,
+    NonAlphaNumericFilter,
+    NumbersFilter,
+    ParenthesesFilter,
+    PornographicUrlsFilter,
+    PunctuationFilter,
+    RepeatedLinesByCharFilter,
+    RepeatedLinesFilter,
+    RepeatedParagraphsByCharFilter,
+    RepeatedParagraphsFilter,
+    RepeatingDuplicateNGramsFilter,
+    RepeatingTopNGramsFilter,
+    SubstringFilter,
+    SymbolsToWordsFilter,
+    UrlsFilter,
+    WhiteSpaceFilter,
+    WordCountFilter,
+    WordsWithoutAlphabetsFilter,
+)
 from nemo_sklearn.filters.base import NativeFilter
 from nemo_sklearn.functional.batches import valid_texts
 
@@ -84,25 +108,25 @@ def _scorer(
 @_floats
 def non_alpha_numeric(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of characters other than ASCII letters, digits, newlines and ``?!,.``."""
-    return _scorer(filters.NonAlphaNumericFilter)(texts, threads)
+    return _scorer(NonAlphaNumericFilter)(texts, threads)
 
 
 @_floats
 def numbers(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of characters that are ASCII digits."""
-    return _scorer(filters.NumbersFilter)(texts, threads)
+    return _scorer(NumbersFilter)(texts, threads)
 
 
 @_floats
 def white_space(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of characters that are a space, tab, newline, carriage return or backspace."""
-    return _scorer(filters.WhiteSpaceFilter)(texts, threads)
+    return _scorer(WhiteSpaceFilter)(texts, threads)
 
 
 @_floats
 def parentheses(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of characters that are brackets."""
-    return _scorer(filters.ParenthesesFilter)(texts, threads)
+    return _scorer(ParenthesesFilter)(texts, threads)
 
 
 @_floats
@@ -110,7 +134,7 @@ def urls(
     texts: Any, /, *, url_regex: re.Pattern[str] | str | None = None, threads: int | None = None
 ) -> Any:
     """The share of characters inside URLs."""
-    return _scorer(filters.UrlsFilter, "url_regex", url_regex)(texts, threads)
+    return _scorer(UrlsFilter, "url_regex", url_regex)(texts, threads)
 
 
 @_counts
@@ -118,13 +142,13 @@ def pornographic_urls(
     texts: Any, /, *, url_regex: re.Pattern[str] | str | None = None, threads: int | None = None
 ) -> Any:
     """1 if a URL contains "porn", else 0."""
-    return _scorer(filters.PornographicUrlsFilter, "url_regex", url_regex)(texts, threads)
+    return _scorer(PornographicUrlsFilter, "url_regex", url_regex)(texts, threads)
 
 
 @_floats
 def boilerplate_string(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of paragraphs with a policy phrase; 1.0 for lorem ipsum."""
-    return _scorer(filters.BoilerPlateStringFilter)(texts, threads)
+    return _scorer(BoilerPlateStringFilter)(texts, threads)
 
 
 @_counts
@@ -137,39 +161,37 @@ def substring(
     threads: int | None = None,
 ) -> Any:
     """1 if the document starts with, ends with or contains `substring`, else 0."""
-    return _scorer(filters.SubstringFilter, "substring position", substring, position)(
-        texts, threads
-    )
+    return _scorer(SubstringFilter, "substring position", substring, position)(texts, threads)
 
 
 @_counts
 def word_count(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The number of words."""
-    return _scorer(filters.WordCountFilter, "lang", lang)(texts, threads)
+    return _scorer(WordCountFilter, "lang", lang)(texts, threads)
 
 
 @_floats
 def mean_word_length(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The mean length of a word."""
-    return _scorer(filters.MeanWordLengthFilter, "lang", lang)(texts, threads)
+    return _scorer(MeanWordLengthFilter, "lang", lang)(texts, threads)
 
 
 @_counts
 def long_word(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The length of the longest word."""
-    return _scorer(filters.LongWordFilter, "lang", lang)(texts, threads)
+    return _scorer(LongWordFilter, "lang", lang)(texts, threads)
 
 
 @_floats
 def symbols_to_words(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The share of words that are an ellipsis or mostly ``#``."""
-    return _scorer(filters.SymbolsToWordsFilter, "lang", lang)(texts, threads)
+    return _scorer(SymbolsToWordsFilter, "lang", lang)(texts, threads)
 
 
 @_floats
 def words_without_alphabets(texts: Any, /, *, lang: str = "en", threads: int | None = None) -> Any:
     """The share of words that have an alphabetic character."""
-    return _scorer(filters.WordsWithoutAlphabetsFilter, "lang", lang)(texts, threads)
+    return _scorer(WordsWithoutAlphabetsFilter, "lang", lang)(texts, threads)
 
 
 @_counts
@@ -183,7 +205,7 @@ def common_english_words(
 ) -> Any:
     """The number of common English words; with `stop_at_false`, counted only up to the minimum."""
     return _scorer(
-        filters.CommonEnglishWordsFilter,
+        CommonEnglishWordsFilter,
         "min_num_common_words stop_at_false",
         min_num_common_words,
         stop_at_false,
@@ -193,43 +215,43 @@ def common_english_words(
 @_floats
 def bullets(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of lines that start with a bullet."""
-    return _scorer(filters.BulletsFilter)(texts, threads)
+    return _scorer(BulletsFilter)(texts, threads)
 
 
 @_floats
 def punctuation(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of lines with no end mark."""
-    return _scorer(filters.PunctuationFilter)(texts, threads)
+    return _scorer(PunctuationFilter)(texts, threads)
 
 
 @_floats
 def ellipsis(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of lines that end with an ellipsis."""
-    return _scorer(filters.EllipsisFilter)(texts, threads)
+    return _scorer(EllipsisFilter)(texts, threads)
 
 
 @_floats
 def repeated_lines(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of lines that are distinct."""
-    return _scorer(filters.RepeatedLinesFilter)(texts, threads)
+    return _scorer(RepeatedLinesFilter)(texts, threads)
 
 
 @_floats
 def repeated_paragraphs(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of paragraphs that are distinct."""
-    return _scorer(filters.RepeatedParagraphsFilter)(texts, threads)
+    return _scorer(RepeatedParagraphsFilter)(texts, threads)
 
 
 @_floats
 def repeated_lines_by_char(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of the lines' characters that are in distinct lines."""
-    return _scorer(filters.RepeatedLinesByCharFilter)(texts, threads)
+    return _scorer(RepeatedLinesByCharFilter)(texts, threads)
 
 
 @_floats
 def repeated_paragraphs_by_char(texts: Any, /, *, threads: int | None = None) -> Any:
     """The share of the paragraphs' characters that are in distinct paragraphs."""
-    return _scorer(filters.RepeatedParagraphsByCharFilter)(texts, threads)
+    return _scorer(RepeatedParagraphsByCharFilter)(texts, threads)
 
 
 @_floats
@@ -237,7 +259,7 @@ def repeating_top_ngrams(
     texts: Any, /, n: int = 2, *, lang: str = "en", threads: int | None = None
 ) -> Any:
     """The share of characters in the most frequent n-gram, ties broken as in this process."""
-    return _scorer(filters.RepeatingTopNGramsFilter, "n lang", n, lang)(texts, threads)
+    return _scorer(RepeatingTopNGramsFilter, "n lang", n, lang)(texts, threads)
 
 
 @_floats
@@ -245,4 +267,4 @@ def repeating_duplicate_ngrams(
     texts: Any, /, n: int = 2, *, lang: str = "en", threads: int | None = None
 ) -> Any:
     """The share of characters in n-grams that came earlier."""
-    return _scorer(filters.RepeatingDuplicateNGramsFilter, "n lang", n, lang)(texts, threads)
+    return _scorer(RepeatingDuplicateNGramsFilter, "n lang", n, lang)(texts, threads)

@@ -77,10 +77,13 @@ class ScriptTally:
     def __add__(self, other: Self) -> Self:
         return type(self)(self.documents + other.documents, self.kept + other.kept)
 
-    def advice(self) -> str | None:
-        """What to tell the user, if nearly every document of some script was rejected."""
+    def advice(self, corpus: int = 0) -> str | None:
+        """What to tell the user, if nearly every document of some script was rejected.
+
+        `corpus` is the number of all documents, if only some batches were counted.
+        """
         # A few documents say little, unless they are most of the input.
-        fewest = min(_FEWEST_DOCUMENTS, self.documents.total() / 2)
+        fewest = min(_FEWEST_DOCUMENTS, max(corpus, self.documents.total()) / 2)
         losses = [
             f"{count - self.kept[name]:,} of {count:,} in {_TITLES.get(name, name.title())} script"
             for name, count in sorted(self.documents.items(), key=lambda item: (-item[1], item[0]))

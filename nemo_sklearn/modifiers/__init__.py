@@ -1,12 +1,25 @@
 """NeMo's modifiers, under NeMo's names."""
 
-from nemo_sklearn.modifiers.base import BatchModifier, DocumentModifier
-from nemo_sklearn.modifiers.fasttext import FastTextLabelModifier
-from nemo_sklearn.modifiers.lines import BoilerPlateStringModifier, LineRemover, NewlineNormalizer
-from nemo_sklearn.modifiers.markup import MarkdownRemover, UrlRemover
-from nemo_sklearn.modifiers.pii import PiiModifier
-from nemo_sklearn.modifiers.slices import QuotationRemover, Slicer
-from nemo_sklearn.modifiers.unicode import UnicodeReformatter
+from typing import TYPE_CHECKING
+
+from nemo_sklearn.lazy import on_first_use
+from nemo_sklearn.modifiers.base import DocumentModifier
+
+if TYPE_CHECKING:
+    from nemo_sklearn.modifiers.fasttext import FastTextLabelModifier
+    from nemo_sklearn.modifiers.lines import (
+        BoilerPlateStringModifier,
+        LineRemover,
+        NewlineNormalizer,
+    )
+    from nemo_sklearn.modifiers.markup import MarkdownRemover, UrlRemover
+    from nemo_sklearn.modifiers.pii import PiiModifier
+    from nemo_sklearn.modifiers.slices import QuotationRemover, Slicer
+    from nemo_sklearn.modifiers.unicode import UnicodeReformatter
+else:
+    __getattr__, __dir__ = on_first_use(
+        __name__, ["pii", "unicode", "markup", "lines", "slices", "fasttext"]
+    )
 
 __all__ = [
     "BoilerPlateStringModifier",
@@ -22,7 +35,3 @@ __all__ = [
     "UrlRemover",
 ]
 """Every built-in modifier. Pipeline files, NeMo's objects, the docs' table and parity use it."""
-
-MODIFIERS: tuple[type[BatchModifier], ...] = tuple(
-    globals()[name] for name in __all__ if name != "DocumentModifier"
-)

@@ -25,6 +25,13 @@ class PipelineError(ValueError):
     """A pipeline file, or an override of it, cannot be run."""
 
 
+def is_pipeline_file(item: object) -> bool:
+    """Whether `item` is the path of a YAML file."""
+    return isinstance(item, str | os.PathLike) and os.fspath(item).lower().endswith(
+        (".yaml", ".yml")
+    )
+
+
 @contextmanager
 def at(place: str, *also: type[Exception]) -> Iterator[None]:
     """Raise what goes wrong inside as a `PipelineError` that begins with `place`."""

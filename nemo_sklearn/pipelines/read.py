@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Final
 from urllib.parse import unquote
 
-from nemo_sklearn.pipelines.config import LITERAL, Config, at
+from nemo_sklearn.pipelines.config import LITERAL, Config, at, is_pipeline_file
 from nemo_sklearn.pipelines.endpoints import READERS, WRITERS, Reader, Writer
 from nemo_sklearn.pipelines.stages import STAGES
 from nemo_sklearn.pipelines.targets import operator_class, stage_named
@@ -31,13 +31,6 @@ class PipelineFile:
     writer: Writer
     fields: list[str] | None
     """The fields to write, in order; `None` for all."""
-
-
-def is_pipeline_file(item: object) -> bool:
-    """Whether `item` is the path of a YAML file."""
-    return isinstance(item, str | os.PathLike) and os.fspath(item).lower().endswith(
-        (".yaml", ".yml")
-    )
 
 
 def read_pipeline(path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> PipelineFile:

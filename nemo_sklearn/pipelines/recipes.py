@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import nemo_sklearn
-from nemo_sklearn.pipelines.config import Config, at
+from nemo_sklearn.pipelines.config import Config, at, is_pipeline_file
 from nemo_sklearn.pipelines.objects import stage_kind, stage_steps
-from nemo_sklearn.pipelines.read import file_steps, is_pipeline_file, read_steps
 from nemo_sklearn.pipelines.targets import import_modules
 from nemo_sklearn.plan.parameters import step_params, with_params
 from nemo_sklearn.plan.steps import Step, resolve_steps
@@ -38,6 +37,8 @@ def configured_steps(
     def expand(item: Any) -> list[Any]:
         if not (is_pipeline_file(item) and item in configs):
             return _expanded(item)
+        from nemo_sklearn.pipelines.read import file_steps
+
         with at(item):
             config = Config(item, how_to_set="add --set {}=VALUE")
             for key, text in assignments:
@@ -56,6 +57,8 @@ def configured_steps(
 
 def _expanded(item: Any) -> list[Any]:
     if is_pipeline_file(item):
+        from nemo_sklearn.pipelines.read import read_steps  # a preset does without it
+
         return list(read_steps(item))
     if isinstance(item, os.PathLike):
         return [os.fspath(item)]

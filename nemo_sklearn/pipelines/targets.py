@@ -6,7 +6,6 @@ A pipeline file never causes a user's module to be imported, so it cannot run co
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from difflib import get_close_matches
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -14,7 +13,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Final
 
-from nemo_sklearn.plan.steps import CLASSES, Step
+from nemo_sklearn.plan.classes import CLASS_NAMES, class_named
+from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.operators import Operator
 
 # Classes have moved between modules from release to release, but have kept their names.
@@ -63,15 +63,15 @@ def operator_class(target: str) -> Callable[..., Any]:
     """The filter or modifier that `target` names: one of ours, or of an imported module."""
     module, _, name = target.rpartition(".")
     if target.startswith(_KNOWN_PACKAGES):
-        if name in CLASSES:
-            return CLASSES[name]
+        if name in CLASS_NAMES:
+            return class_named(name)
         for public in _PUBLIC_MODULES if target.startswith("nemo_sklearn.") else ():
             kind: Any = getattr(import_module(public), name, None)
             if kind is Step or (_is_operator(kind) and not inspect.isabstract(kind)):
                 return kind  # type: ignore[no-any-return]
         raise ValueError(
             f"unknown _target_ {target}: no text filter or modifier has that name."
-            + _did_you_mean(name, CLASSES)
+            + _did_you_mean(name, CLASS_NAMES)
         )
     if module not in sys.modules:
         raise ValueError(
@@ -144,5 +144,7 @@ def _is_operator(kind: object) -> bool:
 
 
 def _did_you_mean(name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     close = get_close_matches(name, set(known) - {name}, n=1, cutoff=0.85)
     return f" Did you mean {close[0]}?" if close else ""

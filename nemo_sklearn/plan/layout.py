@@ -1,7 +1,7 @@
 """Where each step stands among the routes, and which fields and columns it has."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 from nemo_sklearn.filters.base import BatchFilter
@@ -10,21 +10,20 @@ from nemo_sklearn.plan.steps import Step
 from nemo_sklearn.text.operators import runs_stock
 
 
-@dataclass(frozen=True, eq=False)
 class Place:
     """A step, as it runs at its place in a recipe."""
 
-    step: Step
-    path: tuple[str, ...]
-    """Its name, after those of the routers and routes that lead to it."""
-    column: str
-    """The name of its score. Steps of one name on a router's different routes share it."""
-    routes: Mapping[str, list["Place"]] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
+    def __init__(
+        self, step: Step, path: tuple[str, ...], column: str, routes: Mapping[str, list["Place"]]
+    ) -> None:
+        self.step = step
+        self.path = path
+        """Its name, after those of the routers and routes that lead to it."""
+        self.name = ".".join(path)
         """The name in reasons and reports."""
-        return ".".join(self.path)
+        self.column = column
+        """The name of its score. Steps of one name on a router's different routes share it."""
+        self.routes = routes
 
     @property
     def is_reason(self) -> bool:

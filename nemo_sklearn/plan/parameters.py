@@ -4,7 +4,6 @@ import copy
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 from nemo_sklearn.filters.base import WordFilter
@@ -69,6 +68,8 @@ def _full_keys(key: str, steps: Mapping[str, Step]) -> list[str]:
     ]
     if keys:
         return keys
+    from difflib import get_close_matches
+
     if close := get_close_matches(name, _names(steps.values()), n=1):
         raise ValueError(f"unknown parameter {key!r}; did you mean the step {close[0]}?")
     raise ValueError(f"unknown parameter {key!r}; the steps are {', '.join(steps)}")

@@ -1,29 +1,29 @@
 """A list of steps, run over a batch of records."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import cached_property
 from numbers import Real
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
+from nemo_sklearn.modifiers.base import NativeModifier
 from nemo_sklearn.plan.batch import KEPT, Batch, Column, Fields, Mask, OneField, Wanted
 from nemo_sklearn.plan.layout import Place, feature_names, flattened, lay_out, record_fields
 from nemo_sklearn.plan.stages import Fused, Scores, build_stages
 from nemo_sklearn.plan.steps import MISSING_TEXT, Step
 from nemo_sklearn.text.hash_order import HashKey
-from nemo_sklearn.text.operators import Operator, Settings, check_threads
+from nemo_sklearn.text.operators import Operator, Settings, check_threads, runs_stock
 
 _MODIFYING: Final = Wanted(decisions=False)
 _DTYPES: Final = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Which records a plan keeps. Every array has one item per record, rejected or not."""
+class Selection(NamedTuple):
+    """Which documents a plan keeps. Every array has one item per document, rejected or not."""
 
     rejected_by: NDArray[np.int32]
     """An index into `Plan.reasons`, or `KEPT`."""
@@ -32,14 +32,13 @@ class Selection:
 
     @property
     def kept(self) -> Mask:
-        kept: Mask = self.rejected_by == KEPT
-        return kept
+        return np.equal(self.rejected_by, KEPT)
 
 
-@dataclass(frozen=True)
-class Outcome(Selection):
+class Outcome(NamedTuple):
     """All that is needed to write the records of a batch, and to count them."""
 
+    rejected_by: NDArray[np.int32]
     added: dict[str, Column]
     """The new fields, masked where they are null."""
     modified: dict[str, Texts]
@@ -49,11 +48,15 @@ class Outcome(Selection):
     routed: dict[str, Mask]
     """For each route, the records that took it."""
 
+    @property
+    def kept(self) -> Mask:
+        return np.equal(self.rejected_by, KEPT)
 
-@dataclass(frozen=True)
-class Evaluation(Selection):
+
+class Evaluation(NamedTuple):
     """What each of `Plan.filters` makes of each record, as if none had been rejected before it."""
 
+    selection: Selection
     scores: Scores
     decisions: Mask
     """True also where the filter does not apply."""
@@ -85,7 +88,7 @@ class Plan:
         self.threads = check_threads(threads)
         self._options = (hash_key, errors, threads, score_rejected)
         self._strict = errors == "raise"
-        top = lay_out(steps)
+        self._top = top = lay_out(steps)
         self.steps = tuple(place.step for place in top)
         self.places = list(flattened(top))
         """Every step, those on routes included."""
@@ -96,8 +99,6 @@ class Plan:
         self.modifiers = [place.name for place in self.places if not place.step.is_filter]
         self.routes = [f"{place.name}.{name}" for place in self.places for name in place.routes]
         self.reasons = [*(place.name for place in self.places if place.is_reason), MISSING_TEXT]
-        self.features = feature_names(top)
-        """The columns of `scores`."""
         read = record_fields(top)
         self.inputs = list(read)
         """The fields that are read from the records."""
@@ -115,10 +116,17 @@ class Plan:
         self._running = Wanted(fields=True, rejected_rows=score_rejected, changes=True)
         numbers = {reason: number for number, reason in enumerate(self.reasons)}
         self._stages = list(build_stages(top, Settings(hash_key, self._strict, threads), numbers))
+        self.lone_modifier = _lone_modifier(self.steps)
+        """The plan's only step, if that is a native modifier, which can do without a batch."""
         self._text_field = self.text_fields[0] if self.text_fields else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, (self.steps, *self._options)
+
+    @cached_property
+    def features(self) -> list[str]:
+        """The columns of `scores`."""
+        return feature_names(self._top)
 
     def with_steps(self, steps: Sequence[Step]) -> "Plan":
         """A plan that runs other steps in the same way."""
@@ -129,7 +137,6 @@ class Plan:
         batch = self._through(fields, self._running)
         return Outcome(
             batch.rejected_by,
-            self._texts(batch, fields),
             {name: _typed(batch, name, kind) for name, kind in self.added.items()},
             {name: batch.whole(name) for name in self.modified},
             {name: batch.changed.get(name, 0) for name in self.modifiers},
@@ -176,8 +183,8 @@ class Plan:
         added = [name for name in batch.added if self.added[name] is str]
         fields = {name: batch.whole(name) for name in added}
         fields |= {name: batch.whole(name) for name in self.text_fields if name not in batch.added}
-        texts, routed = self._texts(batch, records), self._routed(batch)
-        return Evaluation(batch.rejected_by, texts, scores, decisions, applies, fields, routed)
+        selection = Selection(batch.rejected_by, self._texts(batch, records))
+        return Evaluation(selection, scores, decisions, applies, fields, self._routed(batch))
 
     def _through(self, records: Texts | Fields, wanted: Wanted) -> Batch:
         """The batch after every stage."""
@@ -206,9 +213,11 @@ class Plan:
 def check_step(step: Step) -> None:
     """Raise if the parameters of a step's operator are wrong, or its model is missing."""
     if isinstance(step.operator, Operator):
-        # Judging a stored score takes no model.
-        with suppress(FileNotFoundError) if step.stage == "Filter" else nullcontext():
+        try:
             step.operator.check()
+        except FileNotFoundError:
+            if step.stage != "Filter":  # judging a stored score takes no model
+                raise
 
 
 def _prepare(step: Step) -> None:
@@ -217,6 +226,13 @@ def _prepare(step: Step) -> None:
     for hook in ("model_check_or_download", "load_model", "load_tokenizer"):
         if step.stage != "Filter" and hasattr(step.operator, hook):
             getattr(step.operator, hook)()
+
+
+def _lone_modifier(steps: Sequence[Step]) -> NativeModifier | None:
+    match [step.operator for step in steps]:
+        case [NativeModifier() as only] if runs_stock(only, "modify_document"):
+            return only
+    return None
 
 
 def _added_fields(places: Sequence[Place]) -> dict[str, type]:

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import groupby
 from math import nan
 from typing import Any, NamedTuple, Protocol
@@ -156,7 +155,7 @@ class _Batched(_Filters):
     def judge(self, batch: Batch, exact: bool) -> Verdict:
         operator = self._step.operator
         is_stock = runs_stock(operator, "keep_document")
-        settings = self._settings if exact or not is_stock else replace(self._settings, exact=False)
+        settings = self._settings if exact or not is_stock else self._settings._replace(exact=False)
         scores, keeps, columns = operator.judge_batch(batch.texts(self._step.field), settings)
         if not is_stock and self._wants_decisions(batch):
             scored = ~np.isnan(scores)

@@ -6,20 +6,15 @@ from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain, count
 from typing import Any, Final, Literal
 
-from nemo_sklearn.filters import FILTERS
-from nemo_sklearn.modifiers import MODIFIERS
+from nemo_sklearn.plan.classes import CLASS_NAMES, class_named
 from nemo_sklearn.plan.routes import Router, route_name
 from nemo_sklearn.presets import PRESETS
-from nemo_sklearn.text.operators import Operator, default_name
+from nemo_sklearn.text.operators import default_name
 
 MISSING_TEXT: Final = "missing_text"
 """The reason given for a null document."""
 DROP: Final = "drop"
 """Stands in place of the operator of a step that is left out, as in scikit-learn."""
-
-CLASSES: Final[Mapping[str, type[Operator]]] = {
-    cls.__name__: cls for cls in chain(FILTERS, MODIFIERS)
-}
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ class Step:
     @property
     def is_dropped(self) -> bool:
         """Whether the step is left out, and only keeps its name and place."""
-        return isinstance(self.operator, str) and self.operator == DROP
+        return issubclass(type(self.operator), str) and self.operator == DROP
 
     @property
     def kind(self) -> str:
@@ -80,8 +75,9 @@ class Step:
     @property
     def routes(self) -> Mapping[str, list["Step"]]:
         """The steps of each route, by its name. Only a router has any."""
-        routes = self.operator.routes if isinstance(self.operator, Router) else {}
-        return {route_name(key): steps for key, steps in routes.items()}
+        if not _is_router(self.operator):
+            return {}
+        return {route_name(key): steps for key, steps in self.operator.routes.items()}
 
 
 def resolve_steps(
@@ -107,8 +103,7 @@ def resolve_steps(
             continue
         # Two files may each have a step of one name. The later step is then numbered.
         taken = {step.name or own_name(step.operator) for step in steps}
-        for each in PRESETS[item]() if _is_preset(item) else expand(item):
-            step = _step(each, expand)
+        for step in _preset(item) if _is_preset(item) else (_step(e, expand) for e in expand(item)):
             steps.append(replace(step, name="") if step.name in taken else step)
     return named(steps)
 
@@ -123,8 +118,8 @@ def with_routes(router: Router, routes: Mapping[str, list[Step]]) -> Router:
 
 def adopt(operator: Any) -> Any:
     """Our twin of one of NeMo's own objects. Anything else, a subclass too, stays as it is."""
-    if is_nemos(operator) and type(operator).__name__ in CLASSES:
-        return CLASSES[type(operator).__name__].from_nemo(operator)
+    if is_nemos(operator) and type(operator).__name__ in CLASS_NAMES:
+        return class_named(type(operator).__name__).from_nemo(operator)
     return operator
 
 
@@ -159,8 +154,21 @@ def own_name(operator: Any) -> str:
     return re.sub("__+", "_", name)
 
 
+def _is_router(operator: Any) -> bool:
+    # The first test spares most steps the second, which is slow for an abstract class.
+    return hasattr(operator, "route_batch") and isinstance(operator, Router)
+
+
 def _is_preset(item: Any) -> bool:
     return isinstance(item, str) and item in PRESETS
+
+
+def _preset(name: str) -> list[Step]:
+    """A preset's filters need no checks, and have names of their own."""
+    return [
+        _step(each, lambda item: [item]) if _is_router(each) else Step(each, each.name)
+        for each in PRESETS[name]()
+    ]
 
 
 def _is_pair(item: Any) -> bool:
@@ -182,9 +190,10 @@ def _step(item: Any, expand: Callable[[Any], list[Any]]) -> Step:
     # A fitted classifier stands for one filter.
     if len(expanded := expand(operator)) == 1 and not isinstance(expanded[0], Step):
         [operator] = expanded
-    if isinstance(operator, Router):
+    if _is_router(operator):
         operator = with_routes(operator, _resolved_routes(operator, expand))
-    step = replace(step, operator=adopt(operator))
+    if (operator := adopt(operator)) is not step.operator:
+        step = replace(step, operator=operator)
     _check(step)
     return step
 

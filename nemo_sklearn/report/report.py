@@ -100,14 +100,15 @@ class Report:
         batch = Batch(evaluation, valid, sizes, numbers, _id_reader(records, ids), plan.threads)
         for name, tally in self.filters.items():
             tally.add(batch, self._columns[name])
-        kept = evaluation.kept & valid
+        rejected_by, texts = evaluation.selection
+        kept = evaluation.selection.kept & valid
         for name, route in self.routes.items():
             route.total += Amount.of(sizes[evaluation.routed[name] & valid])
             route.kept += Amount.of(sizes[evaluation.routed[name] & kept])
         self.total += Amount.of(sizes[valid])
         self.kept += Amount.of(sizes[kept])
-        self.missing += Amount.of(sizes[valid & (evaluation.rejected_by == len(plan.reasons) - 1)])
-        self.scripts += ScriptTally.of(plan, evaluation.texts, evaluation.rejected_by, len(records))
+        self.missing += Amount.of(sizes[valid & (rejected_by == len(plan.reasons) - 1)])
+        self.scripts += ScriptTally.of(plan, texts, rejected_by, len(records))
         if plan.modified:
             sizes = self._sizes(evaluation.fields.__getitem__, len(records))
         self.output_bytes += int(sizes[kept].sum())

@@ -131,7 +131,8 @@ class FilterTally:
         passes = evaluation.decisions[:, column] & rows
         rejects, scored = ~passes & rows, ~np.isnan(scores) & rows
         self.documents += int(np.count_nonzero(rows))
-        self.first += Amount.of(batch.sizes[batch.valid & (evaluation.rejected_by == self._reason)])
+        is_first = evaluation.selection.rejected_by == self._reason
+        self.first += Amount.of(batch.sizes[batch.valid & is_first])
         self.rejects += Amount.of(batch.sizes[rejects])
         self.alone += Amount.of(batch.sizes[rejects & (batch.rejections == 1)])
         self.unscored += int(np.count_nonzero(rows & ~scored))

@@ -5,21 +5,22 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Final, NamedTuple, Self, TypeVar
 
 from nemo_sklearn.errors import at_row
 from nemo_sklearn.text.hash_order import HashKey
+
+UNSET: Final = "???"
+"""How NeMo's pipeline files mark a value that is still to be given."""
 
 _Item = TypeVar("_Item")
 _Operator = TypeVar("_Operator", bound="Operator")
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """How a batch is run."""
 
     hash_key: HashKey = (0, 0)
@@ -54,7 +55,7 @@ def is_stock(kind: type, attribute: str) -> bool:
     """Whether a class has `attribute` from this package, so that batch code may replace it."""
     # Not the method's own `__module__`, which `functools.wraps` copies to an override.
     for owner in kind.__mro__:
-        if attribute in vars(owner):
+        if attribute in owner.__dict__:
             return owner.__module__.startswith("nemo_sklearn.")
     return False
 
@@ -83,6 +84,14 @@ def copy_whole(operator: _Operator, memo: dict[int, Any]) -> _Operator:
     twin = object.__new__(type(operator))
     vars(twin).update(copy.deepcopy(Operator.__getstate__(operator), memo))
     return twin
+
+
+def _read_parameter_names(kind: type) -> tuple[str, ...]:
+    params = inspect.signature(kind).parameters.values()
+    return tuple(p.name for p in params if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+
+
+_parameter_names: Callable[[type], tuple[str, ...]] = lru_cache(256)(_read_parameter_names)
 
 
 class Operator:
@@ -126,7 +135,7 @@ class Operator:
     def from_nemo(cls, theirs: Any, **known: Any) -> Self:
         """Our equivalent of a NeMo object. An override passes the parameters that it has found."""
         state = vars(theirs)
-        for param in cls._parameter_names():
+        for param in _parameter_names(cls):
             places = (*cls._nemo_places(param), param)
             if param not in known and (place := next(filter(state.__contains__, places), None)):
                 known[param] = state[place]
@@ -137,14 +146,9 @@ class Operator:
         """The private attributes in which NeMo's class may keep a parameter."""
         return [cls.nemo_attributes.get(param, f"_{param}"), f"_{param}"]
 
-    @classmethod
-    def _parameter_names(cls) -> list[str]:
-        params = inspect.signature(cls).parameters.values()
-        return [p.name for p in params if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's parameters."""
-        return {p: getattr(self, p) for p in self._parameter_names() if hasattr(self, p)}
+        return {p: getattr(self, p) for p in _parameter_names(type(self)) if hasattr(self, p)}
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters in place."""

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nemo_sklearn import functional
-from nemo_sklearn.filters import FILTERS
-from nemo_sklearn.modifiers import MODIFIERS
+from nemo_sklearn.plan.classes import CLASS_NAMES, class_named
 from nemo_sklearn.text.operators import Operator, default_name
 from parity.cases import code, heuristics, learned, modifiers, tokens
 from parity.cases.case import Case
@@ -18,7 +17,7 @@ __all__ = ["CASES", "LISTED", "ON_REQUEST", "UNCERTIFIED", "Case", "default_case
 
 _WRITTEN = [*heuristics.CASES, *learned.CASES, *tokens.CASES, *code.CASES, *modifiers.CASES]
 _AGAINST_LIBRARIES = [replace(case, library=case.needs[0]) for case in learned.AGAINST_LIBRARIES]
-_CLASSES = (*FILTERS, *MODIFIERS)
+_CLASSES = [class_named(name) for name in CLASS_NAMES]
 
 
 def cases_of(classes: Iterable[type[Operator]]) -> list[Case]:

@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from nemo_sklearn.corpus.failures import UsageError, usage_errors
 from nemo_sklearn.pipelines import configured_steps, steps_of
-from nemo_sklearn.pipelines.config import LITERAL, Config
-from nemo_sklearn.pipelines.read import is_pipeline_file
+from nemo_sklearn.pipelines.config import LITERAL, Config, is_pipeline_file
 from nemo_sklearn.pipelines.stages import STAGES
 from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.plan.run import Plan

@@ -16,7 +16,8 @@ import pytest
 
 from nemo_sklearn.corpus.identity import step_digest
 from nemo_sklearn.corpus.storage import locate
-from nemo_sklearn.plan.steps import CLASSES, Step
+from nemo_sklearn.plan.classes import class_named
+from nemo_sklearn.plan.steps import Step
 from tests.corpus.files import counts, put, summary, tree
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -85,5 +86,7 @@ def test_old_outputs_are_input_but_old_rejects_are_not(command):
 
 def test_every_released_class_keeps_its_digest():
     stored = json.loads(Path("digests.json").read_text())
-    now = {name: step_digest(Step(CLASSES[name](**given))) for name, (given, _) in stored.items()}
+    now = {
+        name: step_digest(Step(class_named(name)(**given))) for name, (given, _) in stored.items()
+    }
     assert now == {name: digest for name, (_, digest) in stored.items()}

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from nemo_sklearn import Step, filters, modifiers
 from nemo_sklearn._native import Texts
 from nemo_sklearn.pipelines import PipelineError, steps_of, write_pipeline
+from nemo_sklearn.plan.classes import CLASS_NAMES, class_named
 from nemo_sklearn.plan.layout import with_text_field
 from nemo_sklearn.plan.run import Plan
-from nemo_sklearn.plan.steps import CLASSES, resolve_steps
+from nemo_sklearn.plan.steps import resolve_steps
 from nemo_sklearn.text.hash_order import process_key
 
 
@@ -59,10 +60,10 @@ def test_hydra_composes_the_written_file(path):
     assert "PYTHONHASHSEED=7" in path.read_text()
 
 
-@pytest.mark.parametrize("name", sorted(name for name, kind in CLASSES.items() if kind.nemo_path))
+@pytest.mark.parametrize("name", [name for name in CLASS_NAMES if class_named(name).nemo_path])
 def test_every_class_is_written_where_nemo_has_it_with_nemos_parameters(name):
-    theirs = get_class(CLASSES[name].nemo_path)
-    assert set(inspect.signature(CLASSES[name]).parameters) == set(
+    theirs = get_class(class_named(name).nemo_path)
+    assert set(inspect.signature(class_named(name)).parameters) == set(
         inspect.signature(theirs).parameters
     )
 

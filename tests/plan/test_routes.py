@@ -50,7 +50,10 @@ def test_a_document_fares_as_under_its_own_route_alone(before, routes, after, do
         expected = [] if route is None else FilterSelector([*route, *after]).transform([routed])
         assert [selection.texts[row]][: int(selection.kept[row])] == expected
     scoring = Plan(with_scores(plan.steps), score_rejected=True)
-    for other in (plan.evaluate(Texts(documents)), scoring.run(OneField(Texts(documents)))):
+    for other in (
+        plan.evaluate(Texts(documents)).selection,
+        scoring.run(OneField(Texts(documents))),
+    ):
         np.testing.assert_array_equal(other.rejected_by, selection.rejected_by)
 
 

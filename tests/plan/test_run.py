@@ -35,7 +35,7 @@ STEPS = st.lists(st.builds(Step, FILTERS, invert=st.booleans()) | st.just(UrlRem
 def test_the_cascade_with_its_shortcuts_selects_as_the_full_scores_do(steps, documents):
     plan, texts = Plan(resolve_steps(steps)), Texts(documents)
     everything = plan.evaluate(texts)
-    np.testing.assert_array_equal(plan.select(texts).rejected_by, everything.rejected_by)
+    np.testing.assert_array_equal(plan.select(texts).rejected_by, everything.selection.rejected_by)
     np.testing.assert_array_equal(plan.scores(texts), everything.scores)
 
 

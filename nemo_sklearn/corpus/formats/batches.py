@@ -1,11 +1,11 @@
 """What a format gives a job: chunks as read, batches once parsed, and parts to write."""
 
-import base64
 import json
+from binascii import b2a_base64
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Final, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +20,11 @@ CHUNK_BYTES: Final = 2 << 20
 REJECTED_BY: Final = "rejected_by"
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(NamedTuple):
     """How written records differ from those that were read."""
 
-    added: Mapping[str, "np.ma.MaskedArray[Any, Any]"] = field(default_factory=dict)
-    modified: Mapping[str, Texts] = field(default_factory=dict)
+    added: Mapping[str, "np.ma.MaskedArray[Any, Any]"] = {}
+    modified: Mapping[str, Texts] = {}
     only: Sequence[str] | None = None
     """The fields to write, if not all."""
     hide_invalid: bool = False
@@ -118,7 +117,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
+        return b2a_base64(value, newline=False).decode()
     return str(value.isoformat() if hasattr(value, "isoformat") else value)
 
 

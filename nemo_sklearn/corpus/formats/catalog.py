@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePosixPath
-from typing import Any, Final, Literal, Self
+from typing import Any, Final, Literal, NamedTuple, Self
 
 from nemo_sklearn.corpus.failures import UsageError
 from nemo_sklearn.corpus.formats.compression import SUFFIXES
@@ -15,8 +15,7 @@ from nemo_sklearn.errors import import_extra
 Kind = Literal["jsonl", "parquet", "arrow", "wet"]
 
 
-@dataclass(frozen=True)
-class _Format:
+class _Format(NamedTuple):
     """A format whose module, named by its key in `FORMATS`, has `read` and perhaps `FileSink`."""
 
     title: str
@@ -64,8 +63,7 @@ _NAME: Final = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class FileFormat:
+class FileFormat(NamedTuple):
     """The format of one file, with its compression."""
 
     kind: Kind
@@ -86,8 +84,8 @@ class FileFormat:
         """
         stem, extension, suffix = (part.lower() for part in _parts(name))
         kind = _KINDS.get(extension)
-        is_worth_opening = default or not PurePosixPath(stem).suffix[1:].isalpha()
-        if kind is None and not suffix and first_bytes and is_worth_opening:
+        is_unnamed = kind is None and not suffix
+        if is_unnamed and first_bytes and (default or not PurePosixPath(stem).suffix[1:].isalpha()):
             start = first_bytes(8)
             marked = (key for key, each in FORMATS.items() if start.startswith(each.magic))
             kind = next(marked, None)
@@ -152,7 +150,7 @@ def why_not_read(name: str, wanted: Kind | None = None) -> str:
 
 def side_files(names: Collection[str]) -> dict[str, str]:
     """Those of these paths that are named like data but belong to a saved dataset, and why."""
-    paths = {name: PurePosixPath(name) for name in names}
+    paths = {name: PurePosixPath(name) for name in names if name.endswith((".json", ".arrow"))}
     saved = {path.parent for path in paths.values() if path.name == "dataset_info.json"}
     return {
         name: "it describes a Hugging Face dataset, or is part of its cache"

@@ -5,10 +5,9 @@ import io
 import sys
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
-from typing import Any, BinaryIO, Final
+from typing import Any, BinaryIO, Final, NamedTuple
 
 from nemo_sklearn.corpus.failures import Damaged, Unreadable
 
@@ -22,8 +21,7 @@ SUFFIXES: Final = {
 _READ_BYTES: Final = 64 << 10
 
 
-@dataclass(frozen=True)
-class _Codec:
+class _Codec(NamedTuple):
     compress: Callable[[Any], bytes]
     """Returns one whole member, the same on every run."""
     errors: tuple[type[Exception], ...]

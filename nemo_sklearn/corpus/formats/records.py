@@ -3,8 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Final, Literal, Self
+from typing import Any, Final, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,8 +36,7 @@ _IS_NO_TEXT: Final = np.array([byte not in b'\0"nN' for byte in range(256)])
 _KINDS: Final = {"{": "an object", "[": "an array", "t": "a boolean", "f": "a boolean"}
 
 
-@dataclass(frozen=True)
-class Lines:
+class Lines(NamedTuple):
     """A `Chunk` of whole lines, the first of which is number `first`."""
 
     data: bytes
@@ -63,8 +61,7 @@ class Lines:
         return self.placeholder(self.first, problem) if is_single and self.data else None
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     """A part with no records. Its `line` gives the columns of a table that ends up with no rows."""
 
     line: bytes

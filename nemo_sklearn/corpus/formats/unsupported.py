@@ -1,6 +1,5 @@
 """Names the format of a file that cannot be read, so that the user gets one clear message."""
 
-import csv
 import io
 import re
 from contextlib import suppress
@@ -82,6 +81,8 @@ def refuse_other_formats(start: bytes, lines: int, invalid: int) -> None:
 
 def _delimited(text: str) -> str | None:
     """The message for CSV or TSV, if the first rows all have the same number of cells."""
+    import csv
+
     for delimiter, problem in (("\t", _TSV), (",", _CSV), (";", _CSV), ("|", _CSV)):
         widths = []
         with suppress(csv.Error):  # a cell over the module's size limit

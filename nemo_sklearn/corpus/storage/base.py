@@ -4,19 +4,17 @@ import errno
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Literal, NoReturn, Protocol, Self
+from typing import Any, BinaryIO, Literal, NamedTuple, NoReturn, Protocol, Self
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """What is at a location."""
 
     kind: Literal["file", "folder", "pipe"]
     size: int = 0
     stamp: str = ""
     """Changes when the content does. It is empty if there is no way to tell."""
-    inode: tuple[int, int] | None = field(default=None, compare=False)
+    inode: tuple[int, int] | None = None
     """The device and number of a local file that has several hard links."""
 
 

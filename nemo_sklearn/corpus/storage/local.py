@@ -22,9 +22,8 @@ class Local(Location):
         return "standard input" if self._is_stdin else self.shown
 
     def __truediv__(self, name: str) -> Self:
-        # With pathlib, this would be a fifth of the time that a small file takes.
-        shown = name if self.shown == "." else os.path.join(self.shown, name)  # noqa: PTH118
-        return type(self)(shown, os.path.join(self.absolute, name))  # noqa: PTH118
+        shown = name if self.shown == "." else os.path.join(self.shown, name)
+        return type(self)(shown, os.path.join(self.absolute, name))
 
     @property
     def name(self) -> str:
@@ -42,7 +41,7 @@ class Local(Location):
         if self._is_stdin or self.absolute.startswith(("/dev/std", "/dev/fd/")):
             return Entry("pipe")
         try:
-            return _entry(Path(self.absolute).stat())
+            return _entry(os.stat(self.absolute))
         except (FileNotFoundError, NotADirectoryError):
             return None
 
@@ -59,26 +58,27 @@ class Local(Location):
     def open(self) -> BinaryIO:
         if self._is_stdin:
             return open(0, "rb", closefd=False)
-        return Path(self.absolute).open("rb")
+        return open(self.absolute, "rb")
 
     def draft(self, scratch: Location, durable: bool = True) -> Draft:
         assert isinstance(scratch, Local)
-        temporary = Path((scratch / f".{os.urandom(8).hex()}").absolute)
-        return _LocalDraft(temporary, Path(self.absolute), durable)
+        temporary = os.path.join(scratch.absolute, f".{os.urandom(8).hex()}")
+        return _LocalDraft(temporary, self.absolute, durable)
 
     def put(self, data: bytes, *, exclusive: bool) -> None:
-        with Path(self.absolute).open("xb" if exclusive else "r+b") as file:
+        with open(self.absolute, "xb" if exclusive else "r+b") as file:
             file.write(data)
             file.truncate()
 
     def remove(self) -> None:
-        Path(self.absolute).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(self.absolute)
 
     def remove_folder(self) -> None:
         for name in self.children():
             (self / name).remove()
         with suppress(FileNotFoundError):
-            Path(self.absolute).rmdir()
+            os.rmdir(self.absolute)
 
 
 def _entry(status: os.stat_result) -> Entry:
@@ -91,7 +91,7 @@ def _entry(status: os.stat_result) -> Entry:
 
 
 class _LocalDraft(io.BufferedWriter):
-    def __init__(self, temporary: Path, final: Path, durable: bool) -> None:
+    def __init__(self, temporary: str, final: str, durable: bool) -> None:
         super().__init__(io.FileIO(temporary, "x"))
         self._temporary = temporary
         self._final = final
@@ -114,11 +114,15 @@ class _LocalDraft(io.BufferedWriter):
         super().close()
 
     def commit(self) -> None:
-        self._final.parent.mkdir(parents=True, exist_ok=True)
-        self._temporary.replace(self._final)
+        try:
+            os.replace(self._temporary, self._final)
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(self._final), exist_ok=True)
+            os.replace(self._temporary, self._final)
 
     def discard(self) -> None:
         self._durable = False
         with suppress(OSError):  # on a full disk, closing fails as writing did
             self.close()
-        self._temporary.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(self._temporary)

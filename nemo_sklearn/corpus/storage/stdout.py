@@ -1,17 +1,16 @@
 """Standard output as an output folder that stores nothing."""
 
 import io
-from dataclasses import dataclass
 from typing import Any, BinaryIO, Self, TextIO
 
 from nemo_sklearn.corpus.storage.base import Draft, Entry, Location
 
 
-@dataclass(frozen=True)
 class StandardOutput(Location):
     """It is always empty. Drafts go straight to `stream`, and the job's records are dropped."""
 
-    stream: BinaryIO
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
 
     @classmethod
     def of(cls, stdout: TextIO | None) -> Self:
@@ -54,12 +53,12 @@ class StandardOutput(Location):
         pass
 
 
-@dataclass
 class _Passage:
     """A draft that cannot be taken back."""
 
-    stream: BinaryIO
-    size: int = 0
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
+        self.size = 0
 
     def write(self, data: Any, /) -> int:
         left = memoryview(data)

@@ -1,7 +1,6 @@
 """Finding personal data, and writing the text without it."""
 
 import os
-import traceback
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Final
 
@@ -155,7 +154,9 @@ def _checked(kinds: Sequence[str] | None, known: Iterable[str]) -> list[str]:
 
 def _withheld(error: Exception, row: int | None = None) -> RuntimeError:
     """An error to raise in place of a library's or a user's, whose message may quote the text."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
     safe = RuntimeError(
         f"PiiModifier met a {type(error).__name__} at {frame.filename}:{frame.lineno}. "
         "Its message is withheld, since it may quote personal data."
