@@ -71,7 +71,6 @@ impl WordIndex {
 pub struct Words {
     /// The start and end of each word in turn.
     edges: Buffer<u32>,
-    chars: usize,
     splitter: usize,
     reach: usize,
     segments: Vec<Span>,
@@ -95,8 +94,14 @@ impl Words {
     }
 
     /// The characters in all words together.
-    pub fn chars(&self) -> usize {
-        self.chars
+    pub fn chars(&self, text: &Text) -> usize {
+        dispatch!(level(), _ => {
+            let mut chars = 0;
+            for &span in self.spans() {
+                chars += text.chars_in(span);
+            }
+            chars
+        })
     }
 
     /// No word is empty, and none ends after this byte. Unsafe code relies on both.
@@ -118,7 +123,7 @@ impl Words {
                 found += list(simd, block * BLOCK, bits, &mut edges[found..]);
             }
         }
-        (self.chars, self.reach) = (spaces.chars, spaces.masks().len() * BLOCK);
+        self.reach = spaces.masks().len() * BLOCK;
     }
 
     pub(super) fn segment(
@@ -130,8 +135,10 @@ impl Words {
         let inner = stripped(text.bytes());
         self.segments.clear();
         segmenter.segment(&text.bytes()[inner.clone()], strict, &mut self.segments)?;
+        // With no early exit, the check runs a vector at a time.
+        let is_inside = |&[start, end]: &Span| (start < end) & (end as usize <= inner.len());
         assert!(
-            self.segments.iter().all(|&[start, end]| start < end && end as usize <= inner.len())
+            dispatch!(level(), _ => self.segments.iter().fold(true, |all, span| all & is_inside(span)))
         );
         self.reach = inner.end;
         let found = self.segments.as_flattened();
@@ -141,13 +148,6 @@ impl Words {
         if self.segments.capacity() > KEPT_SEGMENTS {
             self.segments = Vec::new();
         }
-        self.chars = dispatch!(level(), _ => {
-            let mut chars = 0;
-            for &span in self.spans() {
-                chars += text.chars_in(span);
-            }
-            chars
-        });
         Ok(())
     }
 }
@@ -173,7 +173,8 @@ mod tests {
             dispatch!(level, simd => words.split_on_spaces(simd, &spaces));
             let found = words.spans().iter().map(|&span| text.at(span));
             assert!(found.eq(expected.iter().map(|word| word.as_bytes())), "{name}");
-            assert_eq!(words.chars(), expected.concat().chars().count(), "{name}");
+            let chars = expected.concat().chars().count();
+            assert_eq!((spaces.chars, words.chars(&text)), (chars, chars), "{name}");
         }
     }
 

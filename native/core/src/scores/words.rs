@@ -14,23 +14,20 @@ use crate::unicode::{ALPHABETIC, chars, is_space, last_char, strip};
 
 const COMMON_WORDS: [&str; 8] = ["the", "be", "to", "of", "and", "that", "have", "with"];
 
-/// The number of words, and of the characters in them.
-fn totals(document: &mut Document, splitter: &Splitter) -> Result<(usize, usize), Undefined> {
-    if let Splitter::WhiteSpace = splitter {
-        let spaces = document.spaces().1;
-        return Ok((spaces.words, spaces.chars));
-    }
-    let words = &document.words(splitter)?.1.words;
-    Ok((words.count(), words.chars()))
-}
-
 pub fn word_count(document: &mut Document, splitter: &Splitter) -> Score {
-    Ok(totals(document, splitter)?.0 as f64)
+    if let Splitter::WhiteSpace = splitter {
+        return Ok(document.spaces().1.words as f64);
+    }
+    Ok(document.words(splitter)?.1.words.count() as f64)
 }
 
 pub fn mean_word_length(document: &mut Document, splitter: &Splitter) -> Score {
-    let (words, chars) = totals(document, splitter)?;
-    ratio(chars, words)
+    if let Splitter::WhiteSpace = splitter {
+        let spaces = document.spaces().1;
+        return ratio(spaces.chars, spaces.words);
+    }
+    let (text, WordIndex { words, .. }) = document.words(splitter)?;
+    ratio(words.chars(text), words.count())
 }
 
 pub fn long_word(document: &mut Document, splitter: &Splitter) -> Score {
