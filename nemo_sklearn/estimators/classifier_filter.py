@@ -11,7 +11,7 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn.estimators.model_filter import TrainedFilter
 from nemo_sklearn.estimators.quality_classifier import probabilities_of
 from nemo_sklearn.filters.base import Judgement
-from nemo_sklearn.filters.rules import Thresholds
+from nemo_sklearn.filters.rules import Thresholds, check_min_probability
 from nemo_sklearn.text.operators import Settings, runs_stock
 
 
@@ -64,6 +64,8 @@ class ClassifierFilter(TrainedFilter):
                 "lacks. Use RegressorFilter for a regressor, or wrap a classifier in "
                 "CalibratedClassifierCV."
             )
+        if runs_stock(self, "score_batch"):  # a subclass may score on another scale
+            check_min_probability(self.min_probability)
         self._kept()
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:

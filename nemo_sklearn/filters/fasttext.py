@@ -17,7 +17,7 @@ from nemo_sklearn._native import Texts
 from nemo_sklearn._native.fasttext import uniform_draws
 from nemo_sklearn.fasttext import Model, Task
 from nemo_sklearn.filters.base import BatchFilter, Judgement
-from nemo_sklearn.filters.rules import Between, Thresholds
+from nemo_sklearn.filters.rules import Between, Thresholds, check_min_probability
 from nemo_sklearn.text.containers import read_texts
 from nemo_sklearn.text.operators import Operator, Settings, copy_whole, derived
 
@@ -232,6 +232,10 @@ class FastTextProbabilityFilter(LabelFilter):
     name = "fasttext_probability"
     thresholds = Thresholds(low="min_probability")
     _task = "probability"
+
+    def check(self) -> None:
+        super().check()
+        check_min_probability(self.min_probability)
 
     def score_document(self, text: str) -> float:
         return self.model.probability(text, self.label)

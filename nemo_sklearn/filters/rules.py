@@ -1,7 +1,10 @@
 """The rules that decide which scores are kept, and their threshold parameters."""
 
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
+
+MAX_PROBABILITY: Final = 1.01
+"""fastText's own probabilities reach a little beyond 1."""
 
 
 class Between(NamedTuple):
@@ -21,3 +24,9 @@ class Thresholds(NamedTuple):
 
     low: str | None = None
     high: str | None = None
+
+
+def check_min_probability(value: float) -> None:
+    """Raise for a percentage, which would keep no document."""
+    if value > MAX_PROBABILITY:
+        raise ValueError(f"min_probability must be a number from 0 to 1, not {value!r}")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts, scripts
 from nemo_sklearn.filters.base import Judgement
 from nemo_sklearn.filters.fasttext import ModelFilter
-from nemo_sklearn.filters.rules import Between, Thresholds
+from nemo_sklearn.filters.rules import MAX_PROBABILITY, Between
 from nemo_sklearn.language.detectors import prepare_batch
 from nemo_sklearn.language.download import downloaded_model
 from nemo_sklearn.language.lingua import (
@@ -96,7 +96,7 @@ class LanguageFilter(ModelFilter):
     lingua_mode: Literal["fast", "full"] = "fast"
 
     name = "language"
-    thresholds = Thresholds(low="min_probability")
+    # It declares no `thresholds` to tune, because `min_probability` also changes the scores.
 
     @property
     def columns(self) -> Mapping[str, type]:
@@ -111,9 +111,8 @@ class LanguageFilter(ModelFilter):
 
     def check(self) -> None:
         for parameter in _PROBABILITIES:
-            # fastText's own probabilities reach a little beyond 1.
             value = getattr(self, parameter)
-            if not isinstance(value, Real) or not 0 <= float(value) <= 1.01:
+            if not isinstance(value, Real) or not 0 <= float(value) <= MAX_PROBABILITY:
                 raise ValueError(f"{parameter} must be a number from 0 to 1, not {value!r}")
         if self.ambiguous_min_probability > self.ambiguous_max_probability:
             raise ValueError("ambiguous_min_probability is above ambiguous_max_probability")

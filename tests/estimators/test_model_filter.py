@@ -130,3 +130,9 @@ def test_a_job_resumes_with_the_same_model_and_not_with_another(corpus, tmp_path
     assert run(corpus[1])["kept"] == run(corpus[1])["kept"] == 20
     with pytest.raises(UsageError, match="quality_classifier"):
         run(1 - corpus[1])
+
+
+def test_a_percentage_is_refused_as_a_probability():
+    model = bayes().fit(["good tea", "bad spam"], [1, 0])
+    with pytest.raises(ValueError, match="from 0 to 1, not 80"):
+        FilterSelector([ClassifierFilter(model, min_probability=80)]).fit()

@@ -6,6 +6,7 @@ from sklearn import metrics
 
 from nemo_sklearn import FilterSelector, Step, tune_thresholds
 from nemo_sklearn import filters as f
+from nemo_sklearn.language import LanguageFilter
 from nemo_sklearn.modifiers import Slicer
 
 LENGTHS = np.arange(1, 41)
@@ -135,3 +136,13 @@ def test_bad_input_is_refused_with_its_cause(X, options, message):
 def test_a_selector_with_no_threshold_is_refused():
     with pytest.raises(ValueError, match="has a threshold"):
         tune_thresholds(FilterSelector([f.SubstringFilter("a", "any")]), ["a", "b"], [0, 1])
+
+
+def test_a_language_filter_stays_as_it_is_while_the_others_are_tuned(lid_path):
+    language = LanguageFilter("en", lid_path, min_probability=0.4, use_lingua_fallback=False)
+    selector = FilterSelector([language, f.WordCountFilter(min_words=1)])
+    texts = [*BY_LENGTH, "Das ist ein ganz gewöhnlicher deutscher Satz. " * 5]
+    labels = [*(LENGTHS >= 10), False]
+    tuned = tune_thresholds(selector, texts, labels)
+    assert tuned.mask(texts).tolist() == labels
+    assert tuned.get_params()["language__min_probability"] == 0.4

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from nemo_sklearn import FilterSelector, ScoreTransformer
 from nemo_sklearn._native import Texts
-from nemo_sklearn.filters import FastTextLangId, FastTextQualityFilter
+from nemo_sklearn.filters import FastTextLangId, FastTextProbabilityFilter, FastTextQualityFilter
 from nemo_sklearn.text.operators import Settings
 
 TEXTS = [
@@ -114,3 +114,8 @@ def test_nemos_quality_filter_is_adopted_with_the_default_seed(lid_path):
     assert FastTextQualityFilter.from_nemo(theirs) == FastTextQualityFilter(
         str(lid_path), "__label__en", 5
     )
+
+
+def test_a_percentage_is_refused_as_a_probability(lid_path):
+    with pytest.raises(ValueError, match="from 0 to 1, not 80"):
+        FilterSelector([FastTextProbabilityFilter(lid_path, "__label__en", 80)]).fit()
