@@ -54,6 +54,8 @@ class Distribution:
 
     def __init__(self) -> None:
         self._counts = np.zeros((2, len(_starts())), dtype=np.int64)
+        self._is_used = np.zeros(len(_starts()), dtype=bool)
+        """Spares a search of the counts, most of whose memory is never touched."""
         self._whole = True
 
     def add(self, scores: _Floats, passes: NDArray[np.bool_]) -> None:
@@ -61,12 +63,14 @@ class Distribution:
         for counts, side in zip(self._counts, (~passes, passes), strict=True):
             # Sorting, and searching once for each distinct score, is the quicker way.
             distinct, times = np.unique(scores[side], return_counts=True)
-            np.add.at(counts, np.searchsorted(_starts(), distinct, side="right") - 1, times)
+            cells = np.searchsorted(_starts(), distinct, side="right") - 1
+            np.add.at(counts, cells, times)
+            self._is_used[cells] = True
         self._whole = self._whole and bool(np.all(scores == np.floor(scores)))
 
     def histogram(self, rule: Between | None) -> Histogram | None:
         """Bins that show the bulk of the scores and the thresholds near it."""
-        used = np.flatnonzero(self._counts.any(axis=0))
+        used = np.flatnonzero(self._is_used)
         if not len(used):
             return None
         values, counts = _starts()[used], self._counts[:, used]
