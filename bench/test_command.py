@@ -125,6 +125,15 @@ def test_one_file_on_two_cores(race, corpus, scratch):
     assert time_command(race, job, "filter .jsonl", scratch, arguments, rounds=3, **figures)["kept"]
 
 
+def test_many_small_files(race, corpus, scratch):
+    """The figure in the column for MB/s is files per second."""
+    write_corpus(corpus, scratch / "in", 2, count=1000)
+    arguments = ["filter", "in", "-o", "out", "--threads", "1"]
+    figures = {"text": corpus.name, "megabytes": 1000, "rounds": 3}
+    summary = time_command(race, "command, 1,000 files", "filter", scratch, arguments, **figures)
+    assert summary["files"] == 1000
+
+
 @pytest.mark.parametrize(("threads", "cores"), [(1, "one core"), (2, "two cores")])
 def test_the_mask_in_memory(race, corpus, threads, cores):
     mask = FilterSelector(threads=threads).fit([""]).mask

@@ -341,6 +341,9 @@ def test_the_command_loads_no_heavy_library(command, path, needed):
         "rich",
         "omegaconf",
         "ray",
+        "nemo_sklearn.filters.tokens",
+        "nemo_sklearn.modifiers.unicode",
+        "nemo_sklearn.pipelines.read",
     }
     assert (heavy & set(loaded), counts()[0]) == (needed, len(PAGES))
 
@@ -369,6 +372,13 @@ def test_a_script_that_the_filters_cannot_handle_leads_to_multilingual(command, 
     assert (
         "the preset multilingual" in command(f"filter in -o out --config {config}").err
     ) == is_told
+
+
+def test_one_stray_document_among_many_files_leads_to_no_advice(command):
+    for number in range(4):
+        put(f"in/{number}.jsonl", jsonl(*numbered(5)))
+    put("in/zh.jsonl", jsonl({"text": "今天天气很好，我们去公园散步。" * 20}))
+    assert command("filter in -o out").err == ""
 
 
 def test_configs_run_in_order_and_a_step_may_be_dropped_or_filled_in(command):

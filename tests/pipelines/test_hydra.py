@@ -15,6 +15,7 @@ from nemo_sklearn.pipelines.config import Config
 from tests.pipelines.nodes import heuristic, stage
 
 SHOWN = {"_target_": "shown", "n": "${oc.select:n,gone}", "nothing": None, "list": [1, 2]}
+SHOWN["path"] = "${oc.select:input_path,gone}"
 OVERRIDES = [
     "n=4",
     "+n=5",
@@ -60,6 +61,17 @@ OVERRIDES = [
     "stages.1={new:8}",
     "+stages.1={new:8}",
     "+stages.1.a.b=1",
+    "input_path=pages/*.jsonl",
+    "input_path=s3://bucket/my pages",
+    "input_path=null",
+    "input_path=[a,b]",
+    "input_path=a,b",
+    "+input_path=pages",
+    "~input_path=old",
+    "~input_path=new",
+    "other_path=pages",
+    "+other_path=pages",
+    "input path=pages",
 ]
 
 
@@ -72,7 +84,7 @@ def outcome(read):
 
 @pytest.mark.parametrize("override", OVERRIDES)
 def test_an_override_does_what_it_does_in_hydra(override, save):
-    path = save(SHOWN, n=3, open="???")
+    path = save(SHOWN, n=3, open="???", input_path="old")
 
     def theirs():
         with initialize_config_dir(str(path.parent), version_base=None):
