@@ -6,6 +6,8 @@
 use std::hint::assert_unchecked;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use crate::memory::prefer_huge_pages;
+
 /// The system refused an allocation.
 #[derive(Debug, PartialEq)]
 pub struct OutOfMemory;
@@ -40,6 +42,7 @@ impl<T> Grow<T> for Vec<T> {
         #[cold]
         fn grow<T>(items: &mut Vec<T>, additional: usize) {
             granted(items.try_reserve(additional));
+            prefer_huge_pages(items);
         }
         if self.capacity() - self.len() < additional {
             grow(self, additional);

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Zeroable;
 
 use crate::allocation::granted;
+use crate::memory::prefer_huge_pages;
 
 /// Items past the end that may be read and written, so that a vector loop needs no tail.
 const SLACK: usize = 64;
@@ -39,6 +40,7 @@ impl<T: Zeroable> Buffer<T> {
         *self = Self::default();
         // Pages of a zeroed allocation cost nothing until they are written.
         self.items = granted(bytemuck::try_zeroed_vec(capacity));
+        prefer_huge_pages(&mut self.items);
     }
 
     /// Become empty if large, so that the steps over a long document take turns with the memory.

@@ -13,6 +13,25 @@ pub fn zeroed_map(length: usize) -> io::Result<MmapMut> {
     Ok(map)
 }
 
+/// Ask for huge pages for a vector's room, if it is large. A long document otherwise spends much
+/// of its time on page faults.
+#[inline]
+#[allow(unused_variables)]
+pub fn prefer_huge_pages<T>(items: &mut Vec<T>) {
+    #[cfg(target_os = "linux")]
+    {
+        const PAGE: usize = 4096;
+        let (start, bytes) = (items.as_mut_ptr(), items.capacity() * size_of::<T>());
+        if bytes >= 4 << 20 {
+            // Advice for only a part would split the mapping, which then could not grow in place.
+            let before = start.addr() % PAGE;
+            let first_page = start.wrapping_byte_sub(before).cast();
+            // SAFETY: these pages are mapped, and this advice changes no content.
+            unsafe { libc::madvise(first_page, before + bytes, libc::MADV_HUGEPAGE) };
+        }
+    }
+}
+
 /// Memory that starts on a cache line, as `fill` leaves it.
 pub fn anonymous_map(length: usize, fill: impl FnOnce(&mut [u8])) -> io::Result<Mmap> {
     let mut map = zeroed_map(length)?;

@@ -20,7 +20,8 @@ pub struct Text {
     padded: Vec<u8>,
     len: usize,
     chars: usize,
-    /// For each block: its continuation bytes as bits, and how many come before it.
+    /// For each block: its continuation bytes as bits, and how many come before it. It is stale
+    /// if the text is ASCII.
     continuations: Buffer<[u64; 2]>,
 }
 
@@ -32,6 +33,13 @@ impl Text {
         self.len = self.padded.len();
         self.padded.add_all(&PADDING);
 
+        self.chars = self.len;
+        if self.len > source.units() || matches!(source, Source::Utf8(bytes) if !bytes.is_ascii()) {
+            self.find_continuations();
+        }
+    }
+
+    fn find_continuations(&mut self) {
         let mut continuations = std::mem::take(&mut self.continuations);
         let mut before = 0;
         dispatch!(level(), simd => {
