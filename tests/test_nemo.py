@@ -1,3 +1,4 @@
+import hmac
 import json
 import os
 import pickle
@@ -22,6 +23,7 @@ from ray import cloudpickle
 
 from nemo_sklearn import FilterSelector, ScoreTransformer
 from nemo_sklearn.filters import RepeatingTopNGramsFilter as OurTopNGrams
+from nemo_sklearn.modifiers import PiiModifier
 from nemo_sklearn.nemo import accelerate
 from tests.network import LOOPBACK_ONLY
 
@@ -188,17 +190,28 @@ for folder, prepare in [("theirs", lambda pipeline: pipeline), ("ours", accelera
     prepare(Pipeline(folder, stages=stages)).run(RayDataExecutor())
 """
 
+KEYED = """
+from nemo_sklearn.modifiers import PiiModifier
+
+with open("mail.jsonl", "w") as file:
+    print('{"text": "ada@example.org"}', file=file)
+for folder, prepare in [("keyed", lambda pipeline: pipeline), ("keyed-native", accelerate)]:
+    hasher = PiiModifier("en", ["EMAIL_ADDRESS"], "hash", hash_key="a secret")
+    stages = [JsonlReader("mail.jsonl"), Modify(hasher), JsonlWriter(folder)]
+    prepare(Pipeline(folder, stages=stages)).run(RayDataExecutor())
+"""
+
 
 @pytest.fixture(scope="module")
 def after_ray(tmp_path_factory):
-    """A folder in which `BOTH_WAYS` and the manual's Ray examples have run, on one cluster."""
+    """A folder in which the programs above and the manual's Ray examples have run."""
     folder = tmp_path_factory.mktemp("ray")
     shutil.copy(SAMPLE, folder / "pages.jsonl")
     root = Path(__file__).parents[1]
     pages = [(root / "docs" / f"{name}.md").read_text() for name in ("moving-from-nemo", "recipes")]
     examples = re.findall(r'```python title="ray"\n(.*?)```', "".join(pages), re.DOTALL)
     done = subprocess.run(
-        [*LOOPBACK_ONLY, sys.executable, "-c", ON_RAY, BOTH_WAYS, *examples],
+        [*LOOPBACK_ONLY, sys.executable, "-c", ON_RAY, BOTH_WAYS, KEYED, *examples],
         cwd=folder,
         env=os.environ
         | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
@@ -215,6 +228,18 @@ def test_a_real_run_writes_the_same_bytes(after_ray):
     (ours,), (theirs,) = ((after_ray / side).iterdir() for side in ("ours", "theirs"))
     assert 0 < len(theirs.read_bytes().splitlines()) < len(TEXTS)
     assert ours.read_bytes() == theirs.read_bytes()
+
+
+@pytest.mark.parametrize("folder", ["keyed", "keyed-native"])
+def test_nemos_workers_get_the_hash_key(after_ray, folder):
+    (written,) = (after_ray / folder).iterdir()
+    digest = hmac.digest(b"a secret", b"ada@example.org", "sha256").hex()
+    assert json.loads(written.read_bytes())["text"] == digest
+
+
+def test_saving_with_rays_pickler_still_drops_the_hash_key():
+    hasher = PiiModifier("en", ["EMAIL_ADDRESS"], "hash", hash_key="a secret")
+    assert b"a secret" not in cloudpickle.dumps(Modify(hasher))
 
 
 def test_the_ray_data_recipe_keeps_what_the_selector_keeps(after_ray):

@@ -1,5 +1,6 @@
 """Credentials and keys that are parameters of a step, yet are never shown or saved."""
 
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,7 +13,7 @@ _FOR_WORKERS: Final = ContextVar("for_workers", default=False)
 class Secret(str):
     """A credential that reads ``***`` wherever it is shown or written, JSON included.
 
-    A copy keeps the value. A pickle drops it, except within `pickling_for_workers`.
+    A copy keeps the value. A pickle drops it, unless it `is_for_workers`.
     """
 
     # Not an attribute in `__dict__`, where tools that print or save objects would find it.
@@ -47,7 +48,14 @@ class Secret(str):
 
 
 def is_for_workers() -> bool:
-    """Whether this thread is within `pickling_for_workers`."""
+    """Whether this thread is within `pickling_for_workers`, or Ray is sending a task."""
+    # NeMo hands its stages to Ray with no hook, so only the call stack tells that from saving.
+    frame = inspect.currentframe()
+    while frame is not None:
+        module = frame.f_globals.get("__name__", "")
+        if module.startswith("ray.") and module.endswith(".serialization"):
+            return True
+        frame = frame.f_back
     return _FOR_WORKERS.get()
 
 
