@@ -1,9 +1,13 @@
 """Hydra's overrides, read by Hydra's own parser and applied by its rules."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 _ABSENT = object()
+_BARE_PATH: Final = re.compile(r"""(?!(null|true|false)$)[^\[{'"$,\\][^'$,\\]*""", re.IGNORECASE)
+_NUMBER: Final = re.compile(r"[-+]?([\d._]+(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
+_PATH_KEY: Final = re.compile(r"(?!m(in|ax)_)(\w+_)?path|file_paths|path_to_\w+")
+"""A key whose value is a path even if it looks like a number, unlike ``max_path_depth``."""
 
 
 class _Override(NamedTuple):
@@ -50,13 +54,17 @@ def apply_override(root: Any, override: str) -> None:
             OmegaConf.update(root, key, value, merge=True)
 
 
+def _is_bare_path(key: str, text: str) -> bool:
+    """Whether `text` is a path with no quotes, such as ``lang=en/[0-3].jsonl`` or ``2024_01``."""
+    name = key.lstrip("+~").rpartition(".")[2]
+    if "path" not in name or not _BARE_PATH.fullmatch(text):
+        return False
+    return bool(_PATH_KEY.fullmatch(name) or not _NUMBER.fullmatch(text))
+
+
 def _parse(override: str) -> _Override:
     key, _, text = override.partition("=")
-    # Hydra wants quotes around a path such as `lang=en/[0-3].jsonl`, and reads 2024_01 as a number.
-    is_bare_path = "path" in key.rpartition(".")[2] and re.fullmatch(
-        r"[^\[{'\"$,\\][^'$,\\]*", text
-    )
-    if is_bare_path and text.lower() != "null":
+    if _is_bare_path(key, text):
         # Most commands set only paths, and importing Hydra would be a fifth of their start.
         if key.isascii() and key.isidentifier():
             return _Override("CHANGE", key, text)

@@ -15,7 +15,7 @@ from nemo_sklearn.pipelines.config import Config
 from tests.pipelines.nodes import heuristic, stage
 
 SHOWN = {"_target_": "shown", "n": "${oc.select:n,gone}", "nothing": None, "list": [1, 2]}
-SHOWN["path"] = "${oc.select:input_path,gone}"
+SHOWN |= {key: f"${{oc.select:{key},gone}}" for key in ("input_path", "drop_paths", "path_depth")}
 OVERRIDES = [
     "n=4",
     "+n=5",
@@ -72,6 +72,10 @@ OVERRIDES = [
     "other_path=pages",
     "+other_path=pages",
     "input path=pages",
+    "drop_paths=false",
+    "path_depth=5",
+    "~path_depth=3",
+    "+stages.1.max_path=1e3",
 ]
 
 
@@ -84,7 +88,7 @@ def outcome(read):
 
 @pytest.mark.parametrize("override", OVERRIDES)
 def test_an_override_does_what_it_does_in_hydra(override, save):
-    path = save(SHOWN, n=3, open="???", input_path="old")
+    path = save(SHOWN, n=3, open="???", input_path="old", drop_paths=True, path_depth=3)
 
     def theirs():
         with initialize_config_dir(str(path.parent), version_base=None):
