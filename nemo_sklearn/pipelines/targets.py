@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Final
@@ -115,10 +115,11 @@ def _import(name: str) -> ModuleType:
         return import_module(name)
     path = Path(name).absolute()
     path.stat()  # a missing file is reported as such
-    if (module := sys.modules.get(path.stem)) is not None:
-        if not (getattr(module, "__file__", None) and path.samefile(str(module.__file__))):
-            raise ImportError(f"another module is named {path.stem}. Rename the file.")
+    module = sys.modules.get(path.stem)
+    if (file := getattr(module, "__file__", None)) and module and path.samefile(file):
         return module
+    if module is not None or _hides_a_library(path):
+        raise ImportError(f"another module is named {path.stem}. Rename the file.")
     _search_in(path.parent)
     spec = spec_from_file_location(path.stem, path, loader=SourceFileLoader(path.stem, str(path)))
     assert spec is not None
@@ -130,6 +131,14 @@ def _import(name: str) -> ModuleType:
         del sys.modules[path.stem]
         raise
     return module
+
+
+def _hides_a_library(path: Path) -> bool:
+    """Whether the file has the name of a module that a job may import later."""
+    spec = find_spec(path.stem) if path.stem.isidentifier() else None
+    origin = Path(spec.origin if spec and spec.origin else path)
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(origin.parts)
+    return path.stem in sys.stdlib_module_names or (is_installed and not path.samefile(origin))
 
 
 def _search_in(folder: Path) -> None:
