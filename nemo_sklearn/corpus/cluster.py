@@ -125,7 +125,7 @@ def _file_task(packed: _Packed, source: Source, shares: int) -> list[Ending] | E
     ledger = _unpack(packed)
     scratches = [ledger.scratch(folder) for folder in ledger.job.folders]
     if any(isinstance(each, Local) and each.entry() is None for each in scratches) or (
-        isinstance(source.location, Local) and source.location.entry() != source.entry
+        isinstance(source.location, Local) and source.location.has_changed(source.entry)
     ):
         return []
     endings: dict[Source, Ending] = {}
