@@ -71,7 +71,7 @@ def report_files(
 
 
 def _parse(plan: Plan, chunk: Chunk) -> Result:
-    batch = chunk.parse(plan.text_fields)
+    batch = chunk.parse(plan.text_fields, plan.number_fields)
     return Result([batch], Tally.of_faults(batch), FieldSurvey.of(batch, plan.inputs))
 
 

@@ -1,6 +1,6 @@
 """A list of steps, run over a batch of records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from numbers import Real
@@ -103,6 +103,13 @@ class Plan:
         self.inputs = list(read)
         """The fields that are read from the records."""
         self.text_fields = [field for field, is_text in read.items() if is_text]
+        self.number_fields = list(dict.fromkeys(_number_fields(self.places)))
+        """The fields of the records that one of our filters judges as a number."""
+        if both := {"text", *self.text_fields}.intersection(self.number_fields):
+            raise ValueError(
+                f"a step judges a number, but is given the text field {min(both)!r}. Name the "
+                "number's field, with Step(..., field=...) or with filter_field in a Filter stage."
+            )
         self.added = _added_fields(self.places)
         """The fields that are added, with their types; `object` for a user's own scores."""
         changed = {p.step.field for p in self.places if not p.step.is_filter and not p.outputs}
@@ -225,7 +232,11 @@ def _prepare(step: Step) -> None:
     # NeMo's stages call these before the first document, and a user's filter may count on it.
     for hook in ("model_check_or_download", "load_model", "load_tokenizer"):
         if step.stage != "Filter" and hasattr(step.operator, hook):
-            getattr(step.operator, hook)()
+            try:
+                getattr(step.operator, hook)()
+            except Exception as error:
+                error.add_note(f"in {hook} of the step {step.name}")
+                raise
 
 
 def _lone_modifier(steps: Sequence[Step]) -> NativeModifier | None:
@@ -233,6 +244,18 @@ def _lone_modifier(steps: Sequence[Step]) -> NativeModifier | None:
         case [NativeModifier() as only] if runs_stock(only, "modify_document"):
             return only
     return None
+
+
+def _number_fields(places: Sequence[Place]) -> Iterator[str]:
+    added: set[str] = set()
+    for place in places:
+        step = place.step
+        if not step.reads_text and step.field not in added:
+            is_ours = place.is_batched and runs_stock(step.operator, "keep_document")
+            if is_ours and step.operator.score_type is not str:
+                yield step.field
+        if step.output_field:
+            added.update(place.outputs.values())
 
 
 def _added_fields(places: Sequence[Place]) -> dict[str, type]:

@@ -217,9 +217,10 @@ def test_a_changed_model_makes_a_different_job(command, lid_path):
     assert "a different job" in command("run p.yaml").err
 
 
-def test_an_error_in_a_filter_stops_the_job_and_names_the_line(command):
-    put("in/pages.jsonl", jsonl({"size": 70}, {"size": "large"}))
-    save(stage("Filter", heuristic("WordCountFilter"), filter_field="size"))
+def test_an_error_in_a_filter_stops_the_job_and_names_the_line(command, lid_path):
+    put("in/pages.jsonl", jsonl({"found": "[0.9, 'en']"}, {"found": 0.9}))
+    language = fasttext("FastTextLangId", model_path=str(lid_path))
+    save(stage("Filter", language, filter_field="found"))
     ended = command("run p.yaml")
     assert (ended.status, tree("out")) == (3, {})
     assert "in/pages.jsonl: line 2: TypeError" in ended.err

@@ -57,7 +57,8 @@ class Batch(Fields, Protocol):
 class Chunk(Protocol):
     """Some of a file, as it was read. It pickles."""
 
-    def parse(self, text_fields: Sequence[str]) -> Batch: ...
+    def parse(self, text_fields: Sequence[str], number_fields: Sequence[str] = ()) -> Batch:
+        """The records. One that has the wrong type in any of these fields is invalid."""
 
     def as_invalid(self, problem: str) -> "Chunk | None":
         """If this chunk is a single record, a small chunk that marks it invalid by its number.
