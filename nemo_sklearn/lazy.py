@@ -1,6 +1,7 @@
-"""Lets a package import some of its modules only when one of their names is used.
+"""Lets a package import its modules only when one of their names is used.
 
-The command's start would otherwise go mostly to defining classes that its job does not use.
+The command's start would otherwise go mostly to defining classes that its job does not use. A
+package that imports some modules at once could deadlock with a thread that imports one of those.
 """
 
 import sys

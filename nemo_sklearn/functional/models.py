@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nemo_sklearn.fasttext import Model
 from nemo_sklearn.filters.fasttext import as_nemo_strings
 from nemo_sklearn.functional.batches import valid_texts
-from nemo_sklearn.text.operators import Settings
+from nemo_sklearn.text.operators import Settings, check_threads
 
 __all__ = ["fasttext_lang_id", "fasttext_quality", "lang_id_strings"]
 
@@ -102,8 +102,8 @@ def _is_one(model: Model, texts: Any, threads: int | None) -> bool:
         )
     if not isinstance(texts, str):
         return False
-    if threads is not None and threads < 1:
-        raise ValueError(f"threads must be at least 1, or None, not {threads}")
+    if threads is not None:
+        check_threads(threads)
     if not texts.isascii():
         texts.encode()
     return True

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from nemo_sklearn.lazy import on_first_use
-from nemo_sklearn.modifiers.base import DocumentModifier
 
 if TYPE_CHECKING:
+    from nemo_sklearn.modifiers.base import DocumentModifier
     from nemo_sklearn.modifiers.fasttext import FastTextLabelModifier
     from nemo_sklearn.modifiers.lines import (
         BoilerPlateStringModifier,
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nemo_sklearn.modifiers.unicode import UnicodeReformatter
 else:
     __getattr__, __dir__ = on_first_use(
-        __name__, ["pii", "unicode", "markup", "lines", "slices", "fasttext"]
+        __name__, ["base", "pii", "unicode", "markup", "lines", "slices", "fasttext"]
     )
 
 __all__ = [
