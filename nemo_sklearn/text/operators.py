@@ -33,7 +33,7 @@ class Settings(NamedTuple):
 
 def check_threads(threads: int | None) -> int | None:
     """`threads`, if it is a number of threads or `None`."""
-    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+    if threads is not None and (not isinstance(threads, (int, Integral)) or threads < 1):
         raise ValueError(f"threads must be at least 1, or None, not {threads!r}")
     return threads
 

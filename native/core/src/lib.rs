@@ -14,7 +14,7 @@ pub mod features;
 pub mod index;
 pub mod jieba;
 mod lanes;
-mod memory;
+pub mod memory;
 pub mod pii;
 pub mod plan;
 pub mod python_code;

@@ -32,6 +32,13 @@ pub fn prefer_huge_pages<T>(items: &mut Vec<T>) {
     }
 }
 
+/// An empty vector with room for the rows of a batch, which may be millions.
+pub fn room_for<T>(rows: usize) -> Vec<T> {
+    let mut items = Vec::with_capacity(rows);
+    prefer_huge_pages(&mut items);
+    items
+}
+
 /// Memory that starts on a cache line, as `fill` leaves it.
 pub fn anonymous_map(length: usize, fill: impl FnOnce(&mut [u8])) -> io::Result<Mmap> {
     let mut map = zeroed_map(length)?;

@@ -7,6 +7,7 @@ use arrow_array::LargeStringArray;
 use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 use nemo_sklearn_core::allocation::Grow;
 use nemo_sklearn_core::batch::{Batch, Stop};
+use nemo_sklearn_core::memory::room_for;
 use nemo_sklearn_core::source::{Owned, Source};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -153,7 +154,8 @@ impl Texts {
         scratch: impl Fn() -> S + Send + Sync,
         job: impl Fn(&mut S, Source<'_>) -> Option<Owned> + Send + Sync,
     ) -> PyResult<Self> {
-        let mut edits: Vec<_> = self.rows.iter().map(|_| None).collect();
+        let mut edits = room_for(self.len());
+        edits.resize_with(self.len(), || None);
         self.fill(py, threads, &mut edits, scratch, |scratch, source, cell| {
             cell[0] = job(scratch, source).map(Row::of_edit).transpose()?;
             Ok(())
@@ -177,7 +179,7 @@ impl Texts {
             let new = job(&text)?;
             Row::of_item(new.as_ref().unwrap_or(&text), old.changed || new.is_some())
         };
-        let mut rows = Vec::with_capacity(self.len());
+        let mut rows = room_for(self.len());
         for (row, old) in self.rows.iter().enumerate() {
             if row % 1024 == 0 {
                 py.check_signals()?;
@@ -187,13 +189,18 @@ impl Texts {
         Ok(Self { rows, buffer: self.buffer.clone() })
     }
 
-    fn with_changes(&self, py: Python<'_>, changes: Vec<Option<Row>>) -> Self {
-        let rows = changes.into_iter().zip(&self.rows);
-        self.derived(rows.map(|(new, old)| new.or_else(|| Some(old.as_ref()?.share(py)))))
+    /// The changed `rows`, with the present text wherever they have none.
+    fn with_changes(&self, py: Python<'_>, mut rows: Vec<Option<Row>>) -> Self {
+        for (new, old) in rows.iter_mut().zip(&self.rows).filter(|(new, _)| new.is_none()) {
+            *new = old.as_ref().map(|old| old.share(py));
+        }
+        Self { rows, buffer: self.buffer.clone() }
     }
 
     fn derived(&self, rows: impl Iterator<Item = Option<Row>>) -> Self {
-        Self { rows: rows.collect(), buffer: self.buffer.clone() }
+        let mut collected = room_for(rows.size_hint().0);
+        collected.extend(rows);
+        Self { rows: collected, buffer: self.buffer.clone() }
     }
 
     fn check_length(&self, length: usize) -> PyResult<()> {
@@ -208,7 +215,7 @@ impl Texts {
 impl Texts {
     #[new]
     fn new(items: &Bound<'_, PyList>) -> PyResult<Self> {
-        let mut rows = Vec::with_capacity(items.len());
+        let mut rows = room_for(items.len());
         for (row, item) in items.iter().enumerate() {
             rows.push(Row::of_item(&item, false).map_err(|error| at_row(items.py(), error, row))?);
         }
