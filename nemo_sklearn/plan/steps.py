@@ -164,9 +164,9 @@ def _is_preset(item: Any) -> bool:
 
 
 def _preset(name: str) -> list[Step]:
-    """A preset's filters need no checks, and have names of their own."""
+    """A preset's filters need none of the checks that a user's objects do."""
     return [
-        _step(each, lambda item: [item]) if _is_router(each) else Step(each, each.name)
+        _step(each, lambda item: [item]) if _is_router(each) else Step(each)
         for each in PRESETS[name]()
     ]
 

@@ -53,3 +53,10 @@ def test_a_preset_in_a_list_stands_for_its_filters():
 def test_a_misspelt_step_is_answered_with_the_nearest():
     with pytest.raises(ValueError, match="did you mean the step word_count"):
         with_params(resolve_steps("english"), {"wordcount__min_words": 3})
+
+
+def test_a_name_that_the_user_gives_wins_over_a_presets():
+    own = WordCountFilter(min_words=3)
+    steps = {step.name: step.operator for step in resolve_steps(["english", ("word_count", own)])}
+    assert steps["word_count"] is own
+    assert steps["word_count_2"] == WordCountFilter()
