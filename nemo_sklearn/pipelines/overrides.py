@@ -4,7 +4,9 @@ import re
 from typing import Any, Final, Literal, NamedTuple
 
 _ABSENT = object()
-_BARE_PATH: Final = re.compile(r"""(?!(null|true|false)$)[^\[{'"$,\\][^'$,\\]*""", re.IGNORECASE)
+_BARE_PATH: Final = re.compile(
+    r"""(?!(null|true|false|(bool|int|float|str)\(.*\))$)[^\[{'"$,\\][^'$,\\]*""", re.IGNORECASE
+)
 _NUMBER: Final = re.compile(r"[-+]?([\d._]+(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
 _PATH_KEY: Final = re.compile(r"(?!m(in|ax)_)(\w+_)?path|file_paths|path_to_\w+")
 """A key whose value is a path even if it looks like a number, unlike ``max_path_depth``."""
@@ -64,7 +66,7 @@ def _is_bare_path(key: str, text: str) -> bool:
 
 def _parse(override: str) -> _Override:
     key, _, text = override.partition("=")
-    if _is_bare_path(key, text):
+    if _is_bare_path(key, text := text.strip()):
         # Most commands set only paths, and importing Hydra would be a fifth of their start.
         if key.isascii() and key.isidentifier():
             return _Override("CHANGE", key, text)
