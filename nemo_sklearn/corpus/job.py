@@ -126,9 +126,10 @@ class Job:
 
     def _process(self, formats: Sequence[FileFormat], chunk: Chunk, judge: Judge) -> Result:
         plan, is_private = self.recipe.plan, self.recipe.is_private
-        batch = chunk.parse(plan.text_fields, plan.number_fields)
+        batch = chunk.parse(plan.text_fields)
         records = _ReadOnce(batch)
         verdict = self._judged(batch, records, judge)
+        batch.mark_invalid(verdict.faults)
         # After `KEPT`, which is -1, come the reasons and then the invalid rows.
         reasons = ["", *plan.reasons, "invalid"]
         fates = verdict.rejected_by + 1

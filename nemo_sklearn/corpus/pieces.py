@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
     modified: Mapping[str, Any]
     routed: Mapping[str, Mask]
     changed: Mapping[str, int]
+    faults: Mapping[int, str]
+    """The rows of the whole batch that brought a step a value that it cannot judge, and why."""
     rejects_added: Mapping[str, Column]
     """The added fields that the rejects get in a cleaned form."""
     rejects_modified: Mapping[str, Any]
@@ -114,6 +116,7 @@ def join(records: Fields, verdicts: Sequence[Verdict]) -> Verdict:
         joined("modified", texts),
         joined("routed", lambda name, masks: np.concatenate(masks)),
         sum((Counter(verdict.changed) for verdict in verdicts), Counter()),
+        {row: fault for verdict in verdicts for row, fault in verdict.faults.items()},
         joined("rejects_added", _column),
         joined("rejects_modified", texts),
     )

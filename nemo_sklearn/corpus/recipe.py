@@ -104,8 +104,9 @@ class Recipe:
         return self._judge(piece, piece.first).portable()
 
     def _judge(self, records: Fields, first_row: int) -> Verdict:
+        faults: dict[int, str] = {}
         try:
-            outcome = self.plan.run(records)
+            outcome = self.plan.run(records, faults)
             cleaned: tuple[dict[str, Any], dict[str, Any]] = {}, {}
             if self.is_private and self._options["has_rejects"]:
                 cleaned = self._cleaner.clean(records, outcome.added, ~outcome.kept)
@@ -122,6 +123,7 @@ class Recipe:
             outcome.modified,
             outcome.routed,
             outcome.changed,
+            {first_row + row: fault for row, fault in faults.items()},
             rejects_modified=cleaned[0],
             rejects_added=cleaned[1],
         )

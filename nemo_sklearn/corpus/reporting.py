@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Final
 
 from nemo_sklearn.corpus.failures import ReadFailed, Unfinished, describe_step_error, usage_errors
-from nemo_sklearn.corpus.formats import Chunk, FieldSurvey
+from nemo_sklearn.corpus.formats import Batch, Chunk, FieldSurvey
 from nemo_sklearn.corpus.monitor import Monitor, say
 from nemo_sklearn.corpus.pieces import Piece
 from nemo_sklearn.corpus.privacy import Cleaner, hide_values
@@ -71,8 +71,8 @@ def report_files(
 
 
 def _parse(plan: Plan, chunk: Chunk) -> Result:
-    batch = chunk.parse(plan.text_fields, plan.number_fields)
-    return Result([batch], Tally.of_faults(batch), FieldSurvey.of(batch, plan.inputs))
+    batch = chunk.parse(plan.text_fields)
+    return Result([batch], Tally(), FieldSurvey.of(batch, plan.inputs))
 
 
 class _Feeder:
@@ -90,9 +90,13 @@ class _Feeder:
         (batch,) = result.parts
         self._has_field |= bool(result.survey.found)
         # Records with no text count only if the file turns out to have the field.
-        if not self._has_field:
+        if self._has_field:
+            self._count(batch)
+        else:
             self._held += len(batch) - len(batch.faults)
-            return
+        result.tally.add(Tally.of_faults(batch))  # only now, because a step may find more
+
+    def _count(self, batch: Batch) -> None:
         while self._held:
             self._held -= (count := min(self._held, _NULLS_AT_ONCE))
             self._report.add(Piece(defaultdict(partial(list, [None] * count)), count))

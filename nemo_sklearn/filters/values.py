@@ -1,5 +1,6 @@
 """Filters that judge a value that a record already has, rather than its text."""
 
+import sys
 from dataclasses import dataclass
 from math import inf
 from numbers import Number
@@ -43,9 +44,12 @@ class RangeFilter(BatchFilter):
         return text
 
     def keep_document(self, score: Any) -> bool:
-        if not isinstance(score, Number | np.bool_):
-            raise TypeError(f"RangeFilter needs a number, not a {type(score).__name__}")
-        return super().keep_document(score)
+        if isinstance(score, Number | np.bool_):
+            return super().keep_document(score)
+        # NeMo's stages pass a null as the data frame holds it.
+        if score is None or score is getattr(sys.modules.get("pandas"), "NA", None):
+            return False
+        raise TypeError(f"RangeFilter needs a number, not a {type(score).__name__}")
 
     def score_batch(self, texts: Texts, settings: Settings) -> NDArray[np.float64]:
         raise TypeError("RangeFilter judges a number that a record has, and cannot score text")

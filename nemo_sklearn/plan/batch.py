@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nemo_sklearn._native import Texts
+from nemo_sklearn.errors import InputError, at_row
 from nemo_sklearn.text.operators import each_row
 
 KEPT: Final = -1
@@ -61,7 +62,9 @@ class Wanted(NamedTuple):
 class Batch:
     """Records, with what the stages so far have rejected, changed and added."""
 
-    def __init__(self, fields: Fields, wanted: Wanted, missing: int) -> None:
+    def __init__(
+        self, fields: Fields, wanted: Wanted, missing: int, faults: dict[int, str] | None = None
+    ) -> None:
         self.wanted = wanted
         self.rejected_by = np.empty(len(fields), dtype=np.int32)
         self.rejected_by.fill(KEPT)  # `np.full` takes a tenth as long as scoring a page
@@ -74,6 +77,7 @@ class Batch:
         self.results: list[Any] = []
         self._fields = fields
         self._missing = missing
+        self._faults = faults
         self._required: set[str] = set()
         self._has_rejected = False
 
@@ -125,6 +129,13 @@ class Batch:
                 rows = rows & self.alive()
             np.copyto(self.rejected_by, reason, where=rows)
             self._has_rejected = True
+
+    def refuse(self, row: int, fault: str) -> None:
+        """Report a row that a step cannot judge, unless it is rejected already."""
+        if self.rejected_by[row] == KEPT:
+            if self._faults is None:
+                raise at_row(InputError(fault), row)
+            self._faults.setdefault(row, fault)
 
     def change(self, field: str, texts: Texts) -> None:
         """Replace the text of a field, in the rows of this route."""

@@ -37,6 +37,14 @@ class Place:
         return isinstance(operator, BatchFilter) and runs_stock(operator, "score_document")
 
     @property
+    def value_type(self) -> type | None:
+        """If it is one of our filters and judges a value that is not text, the value's type."""
+        operator = self.step.operator
+        if not self.step.reads_text and self.is_batched and runs_stock(operator, "keep_document"):
+            return str if operator.score_type is str else float
+        return None
+
+    @property
     def columns(self) -> dict[str, type]:
         """The type of each column by its suffix; `object` if only the values will tell."""
         operator = self.step.operator

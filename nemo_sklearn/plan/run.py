@@ -103,9 +103,7 @@ class Plan:
         self.inputs = list(read)
         """The fields that are read from the records."""
         self.text_fields = [field for field, is_text in read.items() if is_text]
-        self.number_fields = list(dict.fromkeys(_number_fields(self.places)))
-        """The fields of the records that one of our filters judges as a number."""
-        if both := {"text", *self.text_fields}.intersection(self.number_fields):
+        if both := {"text", *self.text_fields}.intersection(_number_fields(self.places)):
             raise ValueError(
                 f"a step judges a number, but is given the text field {min(both)!r}. Name the "
                 "number's field, with Step(..., field=...) or with filter_field in a Filter stage."
@@ -139,9 +137,13 @@ class Plan:
         """A plan that runs other steps in the same way."""
         return Plan(steps, *self._options)
 
-    def run(self, fields: Fields) -> Outcome:
-        """Apply every step, in order, to the records that have come through to it."""
-        batch = self._through(fields, self._running)
+    def run(self, fields: Fields, faults: dict[int, str] | None = None) -> Outcome:
+        """Apply every step, in order, to the records that have come through to it.
+
+        It is an error if a record brings one of our filters a value of the wrong type. If `faults`
+        is given, it receives the row and the cause instead, and the record gets no score.
+        """
+        batch = self._through(fields, self._running, faults)
         return Outcome(
             batch.rejected_by,
             {name: _typed(batch, name, kind) for name, kind in self.added.items()},
@@ -175,9 +177,9 @@ class Plan:
                     np.copyto(table[:, self.features.index(name)], values, where=where[:, position])
         return table
 
-    def evaluate(self, records: Texts | Fields) -> Evaluation:
+    def evaluate(self, records: Texts | Fields, faults: dict[int, str] | None = None) -> Evaluation:
         """Run every step on every record of its route. The same records are kept as otherwise."""
-        batch = self._through(records, self._evaluating)
+        batch = self._through(records, self._evaluating, faults)
         shape = len(batch), len(self.filters)
         scores, decisions = np.full(shape, np.nan), np.ones(shape, dtype=bool)
         applies = np.zeros(shape, dtype=bool)
@@ -193,7 +195,9 @@ class Plan:
         selection = Selection(batch.rejected_by, self._texts(batch, records))
         return Evaluation(selection, scores, decisions, applies, fields, self._routed(batch))
 
-    def _through(self, records: Texts | Fields, wanted: Wanted) -> Batch:
+    def _through(
+        self, records: Texts | Fields, wanted: Wanted, faults: dict[int, str] | None = None
+    ) -> Batch:
         """The batch after every stage."""
         if isinstance(records, Texts):
             batch = Batch(OneField(records), wanted, len(self.reasons) - 1)
@@ -202,7 +206,7 @@ class Plan:
             if wanted.decisions:
                 batch.require_text(self._text_field or "text")
         else:
-            batch = Batch(records, wanted, len(self.reasons) - 1)
+            batch = Batch(records, wanted, len(self.reasons) - 1, faults)
         for stage in self._stages:
             stage.run(batch)
         return batch
@@ -247,14 +251,12 @@ def _lone_modifier(steps: Sequence[Step]) -> NativeModifier | None:
 
 
 def _number_fields(places: Sequence[Place]) -> Iterator[str]:
+    """The fields of the records that one of our filters judges as a number."""
     added: set[str] = set()
     for place in places:
-        step = place.step
-        if not step.reads_text and step.field not in added:
-            is_ours = place.is_batched and runs_stock(step.operator, "keep_document")
-            if is_ours and step.operator.score_type is not str:
-                yield step.field
-        if step.output_field:
+        if place.value_type is float and place.step.field not in added:
+            yield place.step.field
+        if place.step.output_field:
             added.update(place.outputs.values())
 
 

@@ -1,11 +1,12 @@
 """How a step runs: fused with its native neighbours, a batch at a time, or row by row in Python."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from math import nan
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,15 @@ from nemo_sklearn.text.hash_order import set_order
 from nemo_sklearn.text.operators import Settings, each_row, runs_stock
 
 Scores = NDArray[np.float64]
+
+_KINDS: Final = {
+    str: "a string",
+    list: "an array",
+    dict: "an object",
+    bool: "a boolean",
+    int: "a number",
+    float: "a number",
+}
 
 
 class Stage(Protocol):
@@ -218,6 +228,29 @@ class _OnValues(_RowByRow):
             raise
 
 
+class _OursOnValues(_OnValues):
+    """One of our filters that judges a value. One of the wrong type is the record's fault."""
+
+    def judge(self, batch: Batch, exact: bool) -> Verdict:
+        values, scored = self._score(batch)
+        scores, keeps = np.full(len(batch), nan), np.zeros(len(batch), dtype=bool)
+        keep = self._step.operator.keep_document
+        for row in np.flatnonzero(scored).tolist():
+            try:
+                keeps[row], scores[row] = keep(values[row]), _number(values[row])
+            except (TypeError, ValueError):
+                scored[row] = False
+                batch.refuse(row, self._fault(values[row]))
+        return Verdict(scores[:, None], keeps[:, None], scored[:, None])
+
+    def _fault(self, value: Any) -> str:
+        place = self._places[0]
+        field = json.dumps(self._step.field, ensure_ascii=False)
+        kind = _KINDS.get(type(value), f"of the type {type(value).__name__}")
+        wanted = "a number" if place.value_type is float else f"a score of {place.name}"
+        return f"the field {field} is {kind}, not {wanted}"
+
+
 class _Router(_Filters):
     """A router, and the stages of each of its routes."""
 
@@ -289,6 +322,8 @@ def build_stages(
                 yield _Modifier(place, settings)
             elif place.routes:
                 yield _Router([place], settings, reasons)
+            elif place.value_type:
+                yield _OursOnValues([place], settings, reasons)
             elif not place.step.reads_text:
                 yield _OnValues([place], settings, reasons)
             elif place.is_batched:

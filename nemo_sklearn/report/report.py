@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -83,15 +83,16 @@ class Report:
         self,
         records: Texts | Fields,
         ids: Sequence[Any] | None = None,
-        invalid: Collection[int] = (),
+        invalid: dict[int, str] | None = None,
     ) -> Self:
         """Count the next batch of the corpus, less its `invalid` rows.
 
+        `invalid` also receives the rows that a step cannot judge, as in `Plan.run`.
         The `ids` of records with fields are by default their field ``id``.
         """
-        plan, evaluation = self._plan, self._plan.evaluate(records)
+        plan, evaluation = self._plan, self._plan.evaluate(records, invalid)
         valid = np.ones(len(records), dtype=bool)
-        valid[list(invalid)] = False
+        valid[list(invalid or ())] = False
         if isinstance(records, Texts):
             sizes = records.sizes(plan.threads)
         else:

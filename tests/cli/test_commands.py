@@ -217,11 +217,16 @@ def test_a_changed_model_makes_a_different_job(command, lid_path):
     assert "a different job" in command("run p.yaml").err
 
 
-def test_an_error_in_a_filter_stops_the_job_and_names_the_line(command, lid_path):
-    put("in/pages.jsonl", jsonl({"found": "[0.9, 'en']"}, {"found": 0.9}))
-    language = fasttext("FastTextLangId", model_path=str(lid_path))
-    save(stage("Filter", language, filter_field="found"))
-    ended = command("run p.yaml")
+def test_an_error_in_a_filter_stops_the_job_and_names_the_line(command):
+    put("in/pages.jsonl", jsonl({"size": 70}, {"size": "large"}))
+    put(
+        "own_sizes.py",
+        b"class Large:\n"
+        b"    def score_document(self, text): return len(text)\n"
+        b"    def keep_document(self, score): return score > 50\n",
+    )
+    save(stage("Filter", {"_target_": "own_sizes.Large"}, filter_field="size"))
+    ended = command("run p.yaml --import own_sizes.py")
     assert (ended.status, tree("out")) == (3, {})
     assert "in/pages.jsonl: line 2: TypeError" in ended.err
 

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from nemo_sklearn import FilterSelector, Step, Unfinished, UsageError, filter_files, score_files
@@ -148,36 +147,6 @@ def test_the_text_field_is_not_advised_for_a_field_of_numbers():
     step = Step(RangeFilter(3), field="grade", stage="Filter")
     (problem,) = filter_files([step], "b.jsonl", "out")["problems"]
     assert problem["problem"] == 'no record has the field "grade"; they have "text".'
-
-
-@pytest.mark.parametrize(
-    "step",
-    [Step(RangeFilter(2), field="v"), Step(WordCountFilter(2), field="v", stage="Filter")],
-    ids=["range", "stored score"],
-)
-def test_a_record_with_no_number_where_one_is_judged_is_invalid_and_not_lost(step, command):
-    values = [3, "4", 1, [5], None, 2.5, {"n": 6}]
-    put("in/a.jsonl", jsonl(*({"v": value} for value in values)))
-    done = filter_files([step], "in", "out", rejects="rejects")
-    assert records("out/a.jsonl") == [{"v": 3}, {"v": 2.5}]
-    assert done["problems"][0]["problem"] == 'the field "v" is a string, not a number'
-    invalid = [each for each in records("rejects/a.jsonl") if each["rejected_by"] == "invalid"]
-    assert [json.loads(each["raw"])["v"] for each in invalid] == ["4", [5], {"n": 6}]
-
-
-def test_a_column_of_strings_where_numbers_are_judged_fails_only_its_own_file(command):
-    for name, values in {"a": ["1", "3"], "b": [1, 3]}.items():
-        pq.write_table(pa.table({"v": values}), f"in/{name}.parquet")
-    done = filter_files([Step(RangeFilter(2), field="v")], "in/*.parquet", "out")
-    assert 'the field "v" holds string, not numbers' in done["problems"][0]["problem"]
-    assert pq.read_table("out").to_pylist() == [{"v": 3}]
-
-
-def test_a_range_with_no_field_is_a_usage_error(command):
-    put("in/a.jsonl", SAMPLE)
-    with pytest.raises(UsageError, match="Name the number's field"):
-        filter_files([RangeFilter(2)], "in", "out")
-    assert not Path("out").exists()
 
 
 def test_a_model_that_does_not_load_is_a_usage_error_that_names_its_step(command):

@@ -153,7 +153,7 @@ def test_a_filter_rejects_a_null_score_inverted_or_not(save, invert):
 
 def test_a_stored_score_of_the_wrong_type_is_named_with_its_row(save):
     plan = Plan(steps_of(save(stage("Filter", WORDS, filter_field="n"))))
-    with pytest.raises(TypeError, match=r"(?s)row 1.*field 'n'"):
+    with pytest.raises(TypeError, match='row 1: the field "n" is a string, not a number'):
         plan.run(Records([{"n": 30}, {"n": "30"}]))
 
 

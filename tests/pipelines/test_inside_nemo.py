@@ -95,9 +95,15 @@ def test_a_range_rejects_a_record_with_no_number(value, invert):
     assert kept_records(plan, [{"stars": value}]) == []
 
 
+@pytest.mark.parametrize("dtype", [object, "float64", "Int64", "int64[pyarrow]"])
+def test_a_range_rejects_a_null_in_nemos_stage_too(dtype):
+    frame = pd.DataFrame({"stars": pd.Series([3, None, 1], dtype=dtype)})
+    assert [*through([Filter(filters.RangeFilter(2), "stars")], frame)] == [{"stars": 3}]
+
+
 def test_a_range_names_a_value_that_is_no_number():
     plan = Plan(steps_of(Step(filters.RangeFilter(), field="stars")))
-    with pytest.raises(TypeError, match=r"(?s)not a str.*row 1.*field 'stars'"):
+    with pytest.raises(TypeError, match='row 1: the field "stars" is a string, not a number'):
         kept_records(plan, [{"stars": 3}, {"stars": "3"}])
 
 

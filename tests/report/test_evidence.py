@@ -95,7 +95,7 @@ def test_a_recipe_on_several_fields_is_reported_with_no_personal_data():
         {"title": "a b", "text": "c"},
         {"text": "c d e"},
     ]
-    report = Report(Plan(steps_of(steps))).add(Records(records), invalid=[1])
+    report = Report(Plan(steps_of(steps))).add(Records(records), invalid={1: "not JSON"})
     losses = [(name, lost.documents) for name, lost, _ in report.funnel()]
     assert losses == [("missing_text", 1), ("title", 1), ("range", 1)]
     assert (report.total.documents, report.kept.documents) == (4, 1)

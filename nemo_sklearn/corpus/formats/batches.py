@@ -41,6 +41,9 @@ class Batch(Fields, Protocol):
     unit: str
     """What `place` counts: "line" or "row"."""
 
+    def mark_invalid(self, faults: Mapping[int, str]) -> None:
+        """Add to `faults` rows whose content the rejects are to keep."""
+
     def place(self, row: int) -> int:
         """Where the row is in its file, from 1."""
 
@@ -57,8 +60,7 @@ class Batch(Fields, Protocol):
 class Chunk(Protocol):
     """Some of a file, as it was read. It pickles."""
 
-    def parse(self, text_fields: Sequence[str], number_fields: Sequence[str] = ()) -> Batch:
-        """The records. One that has the wrong type in any of these fields is invalid."""
+    def parse(self, text_fields: Sequence[str]) -> Batch: ...
 
     def as_invalid(self, problem: str) -> "Chunk | None":
         """If this chunk is a single record, a small chunk that marks it invalid by its number.

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, NamedTuple, Self
 
 import numpy as np
@@ -31,19 +31,9 @@ Column = tuple[
     str, Literal["edit", "label", "text", "json", "float", "int"], Texts | NDArray[np.float64]
 ]
 
-# For each type that a field may need, the first bytes of JSON that is not of it. An absent field,
-# null and NaN, which is pandas' null, suit any type.
-_IS_NOT: Final = {
-    "a string": np.array([byte not in b'\0"nN' for byte in range(256)]),
-    "a number": np.array([byte in b'"{[' for byte in range(256)]),
-}
-_KINDS: Final = {
-    '"': "a string",
-    "{": "an object",
-    "[": "an array",
-    "t": "a boolean",
-    "f": "a boolean",
-}
+# By the first byte of its JSON: absent, a string, null, or NaN, which is pandas' null.
+_IS_NO_TEXT: Final = np.array([byte not in b'\0"nN' for byte in range(256)])
+_KINDS: Final = {"{": "an object", "[": "an array", "t": "a boolean", "f": "a boolean"}
 
 
 class Lines(NamedTuple):
@@ -59,12 +49,12 @@ class Lines(NamedTuple):
         """Stands for an invalid line whose content is not held."""
         return cls(b"?", line, problem)
 
-    def parse(self, text_fields: Sequence[str], number_fields: Sequence[str] = ()) -> Batch:
+    def parse(self, text_fields: Sequence[str]) -> Batch:
         records = Records(self.data)
         faults = records.faults()
         if self.first == 1 and faults:
             refuse_other_formats(self.data[:CHUNK_BYTES], len(records), len(faults))
-        return _LineBatch(self, records, faults, text_fields, number_fields)
+        return _LineBatch(self, records, faults, text_fields)
 
     def as_invalid(self, problem: str) -> Self | None:
         is_single = self.data.find(b"\n") in (-1, len(self.data) - 1)
@@ -81,24 +71,19 @@ class _LineBatch:
     unit = "line"
 
     def __init__(
-        self,
-        chunk: Lines,
-        records: Records,
-        faults: dict[int, str],
-        text_fields: Sequence[str],
-        number_fields: Sequence[str],
+        self, chunk: Lines, records: Records, faults: dict[int, str], text_fields: Sequence[str]
     ) -> None:
         self._records = records
         self._first = chunk.first
         self._texts: dict[str, Texts] = {}
         self._initials = {field: records.initials(field) for field in text_fields}
         for field, initials in self._initials.items():
-            faults = _wrong_types(field, initials, "a string") | faults
-        for field in number_fields:
-            faults = _wrong_types(field, records.initials(field), "a number") | faults
+            for row in _IS_NO_TEXT[initials].nonzero()[0].tolist():
+                kind = _KINDS.get(chr(initials[row]), "a number")
+                faults.setdefault(row, f"the field {quoted([field])} is {kind}, not a string")
         self.faults = faults if chunk.problem is None else {0: chunk.problem}
-        # A row that turns out to be invalid later is too large to copy.
-        self._malformed = frozenset(faults if chunk.problem is None else ())
+        # Any other invalid row is too large to copy.
+        self._malformed = set(faults if chunk.problem is None else ())
 
     def __len__(self) -> int:
         return len(self._records)
@@ -109,10 +94,12 @@ class _LineBatch:
         return self._texts[field]
 
     def values(self, field: str) -> list[Any]:
-        values = self._records.values(field)
-        for row in self._malformed:
-            values[row] = None
-        return each_row(json.loads, values)
+        return each_row(_value, self._records.values(field))
+
+    def mark_invalid(self, faults: Mapping[int, str]) -> None:
+        for row in faults.keys() - self.faults.keys():
+            self.faults[row] = faults[row]
+            self._malformed.add(row)
 
     def place(self, row: int) -> int:
         return self._first + self._records.line(row)
@@ -175,11 +162,15 @@ class _LineBatch:
         return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
-def _wrong_types(field: str, initials: NDArray[np.uint8], wanted: str) -> dict[int, str]:
-    """The fault of each row whose value is not `wanted`, going by the value's first byte."""
-    rows = _IS_NOT[wanted][initials].nonzero()[0].tolist()
-    kinds = {row: _KINDS.get(chr(initials[row]), "a number") for row in rows}
-    return {row: f"the field {quoted([field])} is {kinds[row]}, not {wanted}" for row in rows}
+def _value(text: bytes) -> Any:
+    """The value of some valid JSON, even if it is past one of Python's limits."""
+    try:
+        try:
+            return json.loads(text)
+        except ValueError:  # an integer of thousands of digits
+            return json.loads(text, parse_int=float)
+    except RecursionError:
+        return text.decode()
 
 
 def _column(field: str, values: "np.ma.MaskedArray[Any, Any]") -> Column:

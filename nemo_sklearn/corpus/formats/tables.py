@@ -32,13 +32,6 @@ DAMAGE: Final = (pa.ArrowException, OSError, ValueError, OverflowError)
 _MAX_CHUNK_ROWS: Final = 16384
 _STRINGS: Final = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES: Final = (pa.binary(), pa.large_binary(), pa.binary_view())
-_IS_NUMBER: Final = (
-    pa.types.is_integer,
-    pa.types.is_floating,
-    pa.types.is_decimal,
-    pa.types.is_boolean,
-    pa.types.is_null,
-)
 
 
 @dataclass(frozen=True)
@@ -67,8 +60,8 @@ class Rows:
     problem: str | None = None
     """If set, `batch` is one row of nulls that stands for an invalid row."""
 
-    def parse(self, text_fields: Sequence[str], number_fields: Sequence[str] = ()) -> Batch:
-        return _TableBatch(self, text_fields, number_fields)
+    def parse(self, text_fields: Sequence[str]) -> Batch:
+        return _TableBatch(self, text_fields)
 
     def as_invalid(self, problem: str) -> Self | None:
         if len(self.batch) != 1:
@@ -124,17 +117,12 @@ def _copy(batch: Any) -> Any:
 class _TableBatch:
     unit = "row"
 
-    def __init__(
-        self, rows: Rows, text_fields: Sequence[str], number_fields: Sequence[str]
-    ) -> None:
+    def __init__(self, rows: Rows, text_fields: Sequence[str]) -> None:
         self.faults: dict[int, str] = {} if rows.problem is None else {0: rows.problem}
         self._rows = rows
         self._batch = rows.batch
         self._malformed: set[int] = set()
         self._texts = {name: self._read_texts(name) for name in text_fields}
-        for name in filter(self.has, number_fields):
-            if not any(test(kind := _value_type(self._column(name))) for test in _IS_NUMBER):
-                raise Unreadable(f"the field {quoted([name])} holds {kind}, not numbers. Cast it.")
 
     def __len__(self) -> int:
         return len(self._batch)
@@ -144,6 +132,11 @@ class _TableBatch:
 
     def values(self, field: str) -> list[Any]:
         return _python_values(field, self._column(field))
+
+    def mark_invalid(self, faults: Mapping[int, str]) -> None:
+        for row in faults.keys() - self.faults.keys():
+            self.faults[row] = faults[row]
+            self._malformed.add(row)
 
     def place(self, row: int) -> int:
         return self._rows.first + row
@@ -223,8 +216,7 @@ class _TableBatch:
             try:
                 texts[row] = None if value is None else value.decode()
             except UnicodeDecodeError:
-                self.faults.setdefault(row, problem)
-                self._malformed.add(row)
+                self.mark_invalid({row: problem})
         return Texts(texts)
 
 

@@ -29,7 +29,7 @@ class _Pages:
     pages: list[_Page]
     first: int
 
-    def parse(self, text_fields: Sequence[str], number_fields: Sequence[str] = ()) -> Batch:
+    def parse(self, text_fields: Sequence[str]) -> Batch:
         count = len(self.pages)
         texts: list[str | None] = [None] * count
         undecoded = {}
@@ -45,8 +45,8 @@ class _Pages:
         columns.append(("text", "text", Texts(texts)))
         data = Records(b"{}\n" * count).write(np.ones(count, bool), columns, None, undecoded)
         if count == 1 and len(data) > MAX_RECORD_BYTES:
-            return Lines.placeholder(self.first, TOO_LONG).parse(text_fields, number_fields)
-        return Lines(bytes(data), self.first).parse(text_fields, number_fields)
+            return Lines.placeholder(self.first, TOO_LONG).parse(text_fields)
+        return Lines(bytes(data), self.first).parse(text_fields)
 
     def as_invalid(self, problem: str) -> Lines | None:
         return Lines.placeholder(self.first, problem) if len(self.pages) == 1 else None
