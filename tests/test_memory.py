@@ -19,11 +19,17 @@ def allow(more):
 
 scorer = ScoreTransformer(threads=1).fit()
 """
-WITHIN_THE_BOUND = """
-letters = "".join(random.Random(0).choices([f"{c} " for c in "abcdefghijklmnop"], k=10**6))
-for text in ["a " * 10**6, "a\\n" * 10**6, "\\n" * 2 * 10**6, letters]:
-    allow(30 * len(text))
-    scorer.transform([text])
+# Resident memory, because the address space in use depends on what the allocator has left over.
+PEAK = """
+def resident(key):
+    return 1024 * int(open("/proc/self/status").read().split(key)[1].split()[0])
+
+draw = random.Random(0).choices
+text = "".join("".join(draw({pieces!r}, k=1000)) for _ in range(1500))
+scorer.transform([text[:1000]])
+before = resident("VmRSS:")
+scorer.transform([text])
+print((resident("VmHWM:") - before) / len(text))
 """
 TOO_LITTLE = """
 text = "é **b** http://c\\n" * 3 * 10**6
@@ -47,10 +53,23 @@ assert (scorer.transform(["a b"]) == before).all()
 """
 
 
-@pytest.mark.parametrize("script", [WITHIN_THE_BOUND, TOO_LITTLE], ids=["30 bytes", "MemoryError"])
-def test_under_a_limit_on_address_space(script):
+def run(script):
     done = subprocess.run([sys.executable, "-c", PRELUDE + script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [["a "], ["a\n"], ["\n\n"], [f"{letter} " for letter in "abcdefghijklmnop"]],
+    ids=["one word", "one line", "newlines", "random letters"],
+)
+def test_the_scores_take_at_most_30_bytes_a_character(pieces):
+    assert 1 < float(run(PEAK.format(pieces=pieces))) <= 30
+
+
+def test_too_little_memory_is_an_error_that_names_the_row_and_breaks_nothing():
+    assert run(TOO_LITTLE) == ""
 
 
 def test_a_long_document_scores_alike_whichever_parts_of_its_index_were_dropped():
