@@ -38,11 +38,17 @@ class Batch(Fields, Protocol):
 
     faults: dict[int, str]
     """The invalid rows, and why they are."""
+    malformed: set[int]
+    """Those of them whose content the rejects keep. Any other is too large to copy."""
     unit: str
     """What `place` counts: "line" or "row"."""
 
     def mark_invalid(self, faults: Mapping[int, str]) -> None:
-        """Add to `faults` rows whose content the rejects are to keep."""
+        """Count these rows as `malformed`, unless they are invalid already."""
+        for row, fault in faults.items():
+            if row not in self.faults:
+                self.faults[row] = fault
+                self.malformed.add(row)
 
     def place(self, row: int) -> int:
         """Where the row is in its file, from 1."""

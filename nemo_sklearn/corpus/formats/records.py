@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Final, Literal, NamedTuple, Self
 
 import numpy as np
@@ -67,7 +67,7 @@ class Example(NamedTuple):
     line: bytes
 
 
-class _LineBatch:
+class _LineBatch(Batch):
     unit = "line"
 
     def __init__(
@@ -82,8 +82,7 @@ class _LineBatch:
                 kind = _KINDS.get(chr(initials[row]), "a number")
                 faults.setdefault(row, f"the field {quoted([field])} is {kind}, not a string")
         self.faults = faults if chunk.problem is None else {0: chunk.problem}
-        # Any other invalid row is too large to copy.
-        self._malformed = set(faults if chunk.problem is None else ())
+        self.malformed = set(faults if chunk.problem is None else ())
 
     def __len__(self) -> int:
         return len(self._records)
@@ -95,11 +94,6 @@ class _LineBatch:
 
     def values(self, field: str) -> list[Any]:
         return each_row(_value, self._records.values(field))
-
-    def mark_invalid(self, faults: Mapping[int, str]) -> None:
-        for row in faults.keys() - self.faults.keys():
-            self.faults[row] = faults[row]
-            self._malformed.add(row)
 
     def place(self, row: int) -> int:
         return self._first + self._records.line(row)
@@ -156,7 +150,7 @@ class _LineBatch:
     def _invalid_record(self, row: int, changes: Changes) -> bytes:
         """The record that stands for an invalid line among the rejects."""
         record = {REJECTED_BY: "invalid", "line": self.place(row), "problem": self.faults[row]}
-        if row in self._malformed and not changes.hide_invalid:
+        if row in self.malformed and not changes.hide_invalid:
             record["raw"] = self._records.raw(row).rstrip(b"\r\n").decode(errors="surrogateescape")
         # For a surrogate, Python's backslash escape is also JSON's.
         return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"

@@ -114,14 +114,14 @@ def _copy(batch: Any) -> Any:
     return arrays.take(batch, np.ones(len(batch), bool))
 
 
-class _TableBatch:
+class _TableBatch(Batch):
     unit = "row"
 
     def __init__(self, rows: Rows, text_fields: Sequence[str]) -> None:
         self.faults: dict[int, str] = {} if rows.problem is None else {0: rows.problem}
         self._rows = rows
         self._batch = rows.batch
-        self._malformed: set[int] = set()
+        self.malformed: set[int] = set()
         self._texts = {name: self._read_texts(name) for name in text_fields}
 
     def __len__(self) -> int:
@@ -132,11 +132,6 @@ class _TableBatch:
 
     def values(self, field: str) -> list[Any]:
         return _python_values(field, self._column(field))
-
-    def mark_invalid(self, faults: Mapping[int, str]) -> None:
-        for row in faults.keys() - self.faults.keys():
-            self.faults[row] = faults[row]
-            self._malformed.add(row)
 
     def place(self, row: int) -> int:
         return self._rows.first + row
@@ -166,9 +161,7 @@ class _TableBatch:
             )
         # A table has no place for a row's number, so a row that is not to be shown is left out.
         rows = rows.copy()
-        rows[list(self.faults.keys() - (set() if changes.hide_invalid else self._malformed))] = (
-            False
-        )
+        rows[list(self.faults.keys() - (set() if changes.hide_invalid else self.malformed))] = False
         batch = arrays.take(batch, rows)
         if is_json:
             return compress(_jsonl(batch), format.compression)
