@@ -1,6 +1,5 @@
 """Filters that judge a value that a record already has, rather than its text."""
 
-import sys
 from dataclasses import dataclass
 from math import inf
 from numbers import Number
@@ -47,7 +46,7 @@ class RangeFilter(BatchFilter):
         if isinstance(score, Number | np.bool_):
             return super().keep_document(score)
         # NeMo's stages pass a null as the data frame holds it.
-        if score is None or score is getattr(sys.modules.get("pandas"), "NA", None):
+        if score is None or type(score).__name__ == "NAType":
             return False
         raise TypeError(f"RangeFilter needs a number, not a {type(score).__name__}")
 
