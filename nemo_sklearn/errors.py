@@ -1,5 +1,7 @@
 """The package's errors, and how an error records the row that caused it."""
 
+import json
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -22,6 +24,11 @@ def at_row(error: _Error, row: int) -> _Error:
     else:
         error.add_note(f"in row {row}")
     return error
+
+
+def quoted(names: Iterable[str]) -> str:
+    """Names from a user's data, fit for a message."""
+    return ", ".join(json.dumps(name, ensure_ascii=not name.isprintable()) for name in names)
 
 
 def import_extra(module: str, extra: str) -> Any:

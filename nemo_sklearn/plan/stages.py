@@ -1,6 +1,5 @@
 """How a step runs: fused with its native neighbours, a batch at a time, or row by row in Python."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from nemo_sklearn import _native
 from nemo_sklearn._native import Texts
-from nemo_sklearn.errors import InputError
+from nemo_sklearn.errors import InputError, quoted
 from nemo_sklearn.filters.base import BatchFilter, Columns, NativeFilter
 from nemo_sklearn.modifiers.base import BatchModifier
 from nemo_sklearn.plan.batch import KEPT, Batch, Mask, strings
@@ -245,10 +244,9 @@ class _OursOnValues(_OnValues):
 
     def _fault(self, value: Any) -> str:
         place = self._places[0]
-        field = json.dumps(self._step.field, ensure_ascii=False)
         kind = _KINDS.get(type(value), f"of the type {type(value).__name__}")
         wanted = "a number" if place.value_type is float else f"a score of {place.name}"
-        return f"the field {field} is {kind}, not {wanted}"
+        return f"the field {quoted([self._step.field])} is {kind}, not {wanted}"
 
 
 class _Router(_Filters):

@@ -2,7 +2,7 @@
 
 import json
 from binascii import b2a_base64
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Final, NamedTuple, Protocol
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from nemo_sklearn._native import Texts
 from nemo_sklearn.corpus.failures import Unreadable
 from nemo_sklearn.corpus.formats.catalog import FileFormat
+from nemo_sklearn.errors import quoted
 from nemo_sklearn.plan.batch import Fields
 
 CHUNK_BYTES: Final = 2 << 20
@@ -142,8 +143,3 @@ def to_json(value: Any) -> str:
         return _STRICT.encode(value)
     except ValueError:
         return _STRICT.encode(json.loads(_encoder().encode(value), parse_constant=lambda _: None))
-
-
-def quoted(names: Iterable[str]) -> str:
-    """Names from a user's data, fit for a message."""
-    return ", ".join(json.dumps(name, ensure_ascii=not name.isprintable()) for name in names)

@@ -16,12 +16,12 @@ from nemo_sklearn.corpus.formats.batches import (
     REJECTED_BY,
     Batch,
     Changes,
-    quoted,
     to_json,
 )
 from nemo_sklearn.corpus.formats.catalog import FileFormat
 from nemo_sklearn.corpus.formats.compression import compress
 from nemo_sklearn.corpus.formats.unsupported import refuse_other_formats
+from nemo_sklearn.errors import quoted
 from nemo_sklearn.text.operators import each_row
 
 MAX_RECORD_BYTES: Final = 256 << 20

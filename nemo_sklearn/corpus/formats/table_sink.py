@@ -16,9 +16,10 @@ import pyarrow.json as pj
 
 from nemo_sklearn.corpus.failures import Unreadable
 from nemo_sklearn.corpus.formats import arrays, metadata
-from nemo_sklearn.corpus.formats.batches import Output, quoted
+from nemo_sklearn.corpus.formats.batches import Output
 from nemo_sklearn.corpus.formats.records import Example
 from nemo_sklearn.corpus.formats.tables import Origin, Rows
+from nemo_sklearn.errors import quoted
 
 ROW_GROUP_BYTES: Final = 32 << 20
 

@@ -18,12 +18,12 @@ from nemo_sklearn.corpus.formats.batches import (
     REJECTED_BY,
     Batch,
     Changes,
-    quoted,
     to_json,
 )
 from nemo_sklearn.corpus.formats.catalog import FileFormat, Kind
 from nemo_sklearn.corpus.formats.compression import compress
 from nemo_sklearn.corpus.formats.records import MAX_RECORD_BYTES, TOO_LONG
+from nemo_sklearn.errors import quoted
 from nemo_sklearn.text.containers import read_texts
 
 DAMAGE: Final = (pa.ArrowException, OSError, ValueError, OverflowError)
